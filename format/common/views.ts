@@ -1,5 +1,6 @@
 // The parts of a table's tree, and of its inspection tables, that look the same in every format.
-import { countText } from "../base/display";
+import { countText, numberText } from "../base/display";
+import { notFound } from "../base/errors";
 import { type LazyNode, type LazyChildren, joinDescription, factsOf, lazyChildren } from "../model/outline";
 import {
   type DataType,
@@ -145,6 +146,20 @@ export function schemaNode(fields: readonly Field[], storedIdOf: IdReader = ({ i
   };
 }
 
+/** A node that lists items, and cannot be opened when there are none. By default its description is their count. */
+export function listNode<Item>(
+  node: LazyNode,
+  items: readonly Item[],
+  keyOf: (item: Item, index: number) => string,
+  build: (item: Item) => LazyNode,
+): LazyNode {
+  return {
+    description: numberText(items.length),
+    ...node,
+    children: items.length === 0 ? undefined : () => lazyChildren(items, keyOf, build),
+  };
+}
+
 export function propertiesNode(properties: ReadonlyMap<string, string>): LazyNode {
   const nodeOf = ([key, value]: [string, string]): LazyNode => ({
     label: key,
@@ -167,4 +182,18 @@ export function propertiesNode(properties: ReadonlyMap<string, string>): LazyNod
 /** File names are mostly a UUID, which pushes everything useful out of a narrow view. */
 export function shortName(path: string): string {
   return fileName(path).replace(/([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi, "$1");
+}
+
+export type Inspector<Source> = (
+  source: Source,
+  signal: AbortSignal,
+) => MetadataTable | Promise<MetadataTable>;
+
+/** Implements `Table.inspect` from a format's inspection tables, by name. */
+export function inspectorOf<Source>(tables: Readonly<Record<string, Inspector<Source>>>) {
+  return async (source: Source, name: string, signal: AbortSignal): Promise<MetadataTable> => {
+    const inspector = new Map(Object.entries(tables)).get(name);
+    if (inspector !== undefined) return inspector(source, signal);
+    throw notFound(`There is no inspection table t.${name}.`, `There are ${Object.keys(tables).join(", ")}.`);
+  };
 }

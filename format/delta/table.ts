@@ -58,7 +58,7 @@ function tableOf(source: DeltaSource): Table {
     inspect: (name, signal) => inspect(source, name, signal),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref) => renderDocument(source.storage, ref),
-    inventory: async (work) => (await import("./operations/cleanup/inventory")).inventoryOf(source, work),
+    inventory: async (work) => (await import("./operations/cleanup/listing")).inventoryOf(source, work),
     healthMetrics: async (work) => (await import("./views/health-metrics")).healthMetricsOf(source, work),
     async pruningReport(at, work) {
       const chosen = await snapshotAt(source, await resolveVersion(source, at, work.signal));

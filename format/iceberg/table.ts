@@ -65,7 +65,7 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
     inspect: (name, signal) => inspect(source, name, signal),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref, signal) => renderDocument(source, ref, signal),
-    inventory: async (work) => (await import("./operations/cleanup/inventory")).inventoryOf(source, work),
+    inventory: async (work) => (await import("./operations/cleanup/listing")).inventoryOf(source, work),
     healthMetrics: async (work) => (await import("./views/health-metrics")).healthMetricsOf(source, work),
     pruningReport: async (at, work) =>
       (await import("./scan/pruning-report")).pruningReportOf(source, resolveVersion(metadata, at), work),

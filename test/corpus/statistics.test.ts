@@ -4,7 +4,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { openAvro } from "../../format/codec/avro/container";
 import { membersOf } from "../../format/iceberg/manifests/members";
-import { METRIC_IDS, metricLookupsOf, metricsOf } from "../../format/iceberg/manifests/statistics";
+import { METRIC_IDS, metricLookupsOf, metricsOf } from "../../format/iceberg/manifests/decode";
 import { corpusFolder } from "./support/corpus";
 
 const ABSENT_ID = 99_999;

@@ -10,6 +10,7 @@ import { type FileUsage, bytesOf } from "./file-usage";
 import { type FolderListing, linkOnWayTo, linksIn } from "./guards";
 import { recordLocation } from "./records";
 import { type Handled, type Removable, deleteFiles, outcomeOf, quarantineFiles } from "./removal";
+import { changePlan } from "../plans";
 
 const ROWS_SHOWN = 1000;
 
@@ -148,21 +149,15 @@ export async function planCleanUp(cleanUp: CleanUp, work: Work): Promise<Plan> {
     return outcomeOf(deleted, chosen.length, summary, resultOf(deleted.done));
   }
 
-  return {
-    preview: {
-      summary: isMoving
-        ? `Move ${amountText(files, noun)} to the quarantine.`
-        : `Delete ${amountText(files, noun)}.`,
-      details: [
-        ...details,
-        ...(isMoving ? ["Restore puts them back. They take up space until Purge deletes them."] : []),
-      ],
-      warnings: [...(isMoving ? [] : ["This cannot be undone."]), ...warnings],
-      listing: fileListing("Files to remove", files),
-      changesTable: true,
-    },
-    expected: resultOf(files),
-    apply,
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  return changePlan(apply, resultOf(files), {
+    summary: isMoving
+      ? `Move ${amountText(files, noun)} to the quarantine.`
+      : `Delete ${amountText(files, noun)}.`,
+    details: [
+      ...details,
+      ...(isMoving ? ["Restore puts them back. They take up space until Purge deletes them."] : []),
+    ],
+    warnings: [...(isMoving ? [] : ["This cannot be undone."]), ...warnings],
+    listing: fileListing("Files to remove", files),
+  });
 }

@@ -30,6 +30,7 @@ import {
   fileListing,
   locationsResult,
 } from "./plan";
+import { changePlan } from "../plans";
 
 export type QuarantineChange = OperationOf<"restore-quarantine" | "purge-quarantine">;
 
@@ -181,16 +182,10 @@ export async function planRestoreOrPurge(
     return outcomeOf(handled, chosen.length, summary, resultOf(handled.done));
   }
 
-  return {
-    preview: {
-      summary: `${isPurge ? "Delete" : "Restore"} ${filesText(files)} from the quarantine.`,
-      details: batches.map((batch) => `Batch ${batch.id}: ${filesText(batch.files)}.`),
-      warnings: isPurge ? ["This cannot be undone.", SHARED_FILES] : [],
-      listing: fileListing(isPurge ? "Files to delete" : "Files to restore", withoutChecksums(files)),
-      changesTable: true,
-    },
-    expected: resultOf(files),
-    apply,
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  return changePlan(apply, resultOf(files), {
+    summary: `${isPurge ? "Delete" : "Restore"} ${filesText(files)} from the quarantine.`,
+    details: batches.map((batch) => `Batch ${batch.id}: ${filesText(batch.files)}.`),
+    warnings: isPurge ? ["This cannot be undone.", SHARED_FILES] : [],
+    listing: fileListing(isPurge ? "Files to delete" : "Files to restore", withoutChecksums(files)),
+  });
 }

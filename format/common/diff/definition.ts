@@ -1,6 +1,7 @@
-// How two versions' schemas, layouts and properties differ.
+// How two versions' schemas, layouts and properties differ, and which columns a replaced table can no longer read.
 import type { TableDefinition } from "../../model/history";
 import {
+  type DataType,
   type Field,
   type ResolvedField,
   allFields,
@@ -81,4 +82,38 @@ export function definitionChanges(was: TableDefinition, is: TableDefinition): De
   if (was.properties === undefined || is.properties === undefined) return changes;
   const keys = [...was.properties.keys(), ...is.properties.keys()].sort();
   return [...changes, ...entryChanges("property", keys, was.properties, is.properties)];
+}
+
+/** Each kind's values can be read as any kind after it in its row. */
+const WIDENINGS: readonly (readonly DataType["kind"][])[] = [
+  ["byte", "short", "int", "long", "decimal"],
+  ["byte", "short", "int", "double"],
+  ["float", "double"],
+  ["date", "timestamp"],
+  ["date", "timestamp_ns"],
+];
+
+const DIGITS: Partial<Record<DataType["kind"], number>> = { byte: 3, short: 5, int: 10, long: 19 };
+
+/** Whether `wanted` can hold every value of `own`. */
+export function canHold(wanted: DataType, own: DataType): boolean {
+  if (wanted.kind === "decimal") {
+    const [whole, scale] =
+      own.kind === "decimal" ? [own.precision - own.scale, own.scale] : [DIGITS[own.kind], 0];
+    if (whole !== undefined) return whole <= wanted.precision - wanted.scale && scale <= wanted.scale;
+  }
+  return (
+    own.kind === wanted.kind ||
+    own.kind === "unknown" ||
+    WIDENINGS.some((row) => row.includes(own.kind) && row.indexOf(own.kind) < row.indexOf(wanted.kind))
+  );
+}
+
+/** The fields of `own` whose values the field of the same id in `wanted` cannot hold. */
+export function retypedFields(own: readonly Field[], wanted: readonly Field[]): ResolvedField[] {
+  if (own === wanted) return [];
+  return allFields(own).filter(({ field }) => {
+    const other = fieldById(wanted, field.id)?.field;
+    return other !== undefined && !canHold(other.type, field.type);
+  });
 }

@@ -1,9 +1,10 @@
 // What is shown on top of the text: hovers, hints and links.
 import type { Span } from "../../model/finding";
 import { code, oneLine, paragraphs } from "./markdown";
-import { holds, memoized, valueAt, findValues } from "./values";
+import { holds, valueAt, findValues } from "./values";
 import type { Link, DescribedValue, ParsedDocument } from "./language";
 import { lookUp, scalarOf } from "./descriptors";
+import { memoized } from "../memoized";
 
 const MAX_HINTS = 2000;
 const MAX_LINKS = 5000;

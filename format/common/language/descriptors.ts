@@ -54,10 +54,6 @@ export function codeAt(
   return scalar === undefined ? scalar : code(scalar, most);
 }
 
-export function joined(...parts: readonly (string | false | undefined)[]): string {
-  return parts.filter((part) => typeof part === "string" && part !== "").join(" · ");
-}
-
 export function text(meaning?: string, choices?: Descriptor["choices"]): Descriptor {
   return { json: "string", meaning, choices };
 }

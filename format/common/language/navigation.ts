@@ -1,7 +1,8 @@
 // Go to Definition and Find References, for ids and names.
 import { groupBy } from "../../base/collections";
-import { memoized, valueAt, findValues } from "./values";
+import { valueAt, findValues } from "./values";
 import type { Occurrence, ParsedDocument, Target } from "./language";
+import { memoized } from "../memoized";
 
 /** Each JSON string is parsed separately, and a large Delta commit has tens of thousands. */
 const MAX_EMBEDDED = 2000;

@@ -3,10 +3,11 @@ import { type JsonNode, headSpan, itemsOf } from "../../codec/json/node";
 import { groupBy } from "../../base/collections";
 import { numberText } from "../../base/display";
 import type { Span } from "../../model/finding";
+import { joinDescription } from "../../model/outline";
 import { oneLine } from "./markdown";
 import { childValues, extentOf } from "./values";
 import type { Heading, DescribedValue, ParsedDocument } from "./language";
-import { joined, scalarOf } from "./descriptors";
+import { scalarOf } from "./descriptors";
 
 const MAX_SIBLINGS = 1000;
 const MAX_LABEL_LENGTH = 120;
@@ -42,7 +43,7 @@ function sectionsAmong(values: readonly DescribedValue[], isTop: boolean): Secti
       const children = heading?.isLeaf === true ? [] : sectionsAmong(childValues(value), false);
       if (heading === undefined) return children;
       const isCut = children.length > 0 && itemsOf(value.node).length > MAX_SIBLINGS;
-      const detail = joined(heading.detail, isCut && `last ${numberText(MAX_SIBLINGS)} shown`);
+      const detail = joinDescription(heading.detail, isCut && `last ${numberText(MAX_SIBLINGS)} shown`);
       return {
         kind: heading.kind,
         // Editors refuse a blank name.

@@ -75,13 +75,3 @@ export function valueAt(parsed: ParsedDocument, offset: number, embedded = 0): D
     holds(node.key, offset) || (!("complete" in node) && holds(node, offset));
   return findValues(parsed, { within: { start: offset, end: offset }, embedded }, isThere).at(-1);
 }
-
-/** Caches the result for each object, such as a parsed document, for as long as that object lives. */
-export function memoized<Key extends object, Result>(work: (key: Key) => Result): (key: Key) => Result {
-  const results = new WeakMap<Key, Result>();
-  return (key) => {
-    const result = results.get(key) ?? work(key);
-    results.set(key, result);
-    return result;
-  };
-}

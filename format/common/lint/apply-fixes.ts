@@ -2,12 +2,12 @@
 import { applyChanges } from "../../codec/json/edits";
 import type { Fix, TextChange } from "../../model/finding";
 
-export interface DoubtedFix extends Fix {
-  /** Set when the fix gives up rows. See `RepairStep.doubt`. */
-  readonly doubt?: string;
+export interface LossyFix extends Fix {
+  /** Set when the fix gives up rows. See `RepairStep.whyRecoverable`. */
+  readonly whyRecoverable?: string;
 }
 
-export interface RuleFix extends DoubtedFix {
+export interface RuleFix extends LossyFix {
   readonly rule: string;
 }
 

@@ -86,7 +86,7 @@ export async function dropMissingFilesStep(storage: Storage, files: MissingFiles
     title: `Drop ${countText(missing.length, "missing data file")}, with ${amount}`,
     details: [`Missing: ${namesText(missing.map(fileName))}.`],
     warning: `The table loses ${amount}${missing.length === fileCount ? ", which is every row that it has" : ""}. If the files can be restored, do that instead. Earlier versions that list them stay unreadable.`,
-    doubt: await whyRecoverable(storage, files),
+    whyRecoverable: await whyRecoverable(storage, files),
   };
 }
 

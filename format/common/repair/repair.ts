@@ -1,12 +1,13 @@
 // What repairs of both formats share.
 import { countText, listText } from "../../base/display";
 import { offerOf } from "../../model/offer";
-import { type ErrorCode, TableError, invalid } from "../../base/errors";
+import { TableError, invalid } from "../../base/errors";
 import type { OperationOf } from "../../model/operation";
 import { type Outcome, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import { fileName } from "../../storage/location";
 import type { TableFinding } from "../lint/table-rule";
+import { type ChangePreview, changePlan } from "../plans";
 
 export type RepairRequest = OperationOf<"repair">;
 
@@ -20,7 +21,7 @@ export interface RepairStep {
   /** The data that it gives up. */
   readonly warning?: string;
   /** Why that data might still be recoverable. A step that has this is taken only with `acceptLoss`. */
-  readonly doubt?: string;
+  readonly whyRecoverable?: string;
 }
 
 export interface Repair {
@@ -53,9 +54,13 @@ export function isFullRepair({ rules, fix }: RepairRequest): boolean {
 
 /** Only a definite answer counts as damage. A denied or failed read says nothing of the file, and stops the repair. */
 export function damageOf(error: unknown): string {
-  const damage: readonly ErrorCode[] = ["not-found", "corrupt"];
-  if (error instanceof TableError && damage.includes(error.code)) return error.message;
+  if (error instanceof TableError && ["not-found", "corrupt"].includes(error.code)) return error.message;
   throw error;
+}
+
+/** For `catch`: ignores a missing or damaged file, and rethrows any other error. */
+export function unlessDamaged(error: unknown): undefined {
+  damageOf(error);
 }
 
 /** For a partial repair of a table that has more wrong with it. */
@@ -85,7 +90,7 @@ function lossesOf({ steps, rowsLeft }: Repair): string[] {
   ];
 }
 
-function previewOf(repair: Repair): Preview {
+function previewOf(repair: Repair): ChangePreview {
   const { steps, warnings, diff } = repair;
   const titles = [...new Set(steps.map(({ title }) => `${title}.`))];
   const [only] = titles.length === 1 ? titles : [];
@@ -100,7 +105,6 @@ function previewOf(repair: Repair): Preview {
     ],
     warnings: [...lossesOf(repair), ...warnings],
     diff,
-    changesTable: true,
   };
 }
 
@@ -155,33 +159,28 @@ export async function planOfRepair(repairer: Repairer, request: RepairRequest, w
       "There is nothing to repair. Rows were not scanned: Verify Table and lint --deep do that.",
     );
   }
-  const doubts = planned.steps.flatMap(({ doubt }) => doubt ?? []);
-  if (doubts.length > 0 && request.acceptLoss !== true)
+  const causes = planned.steps.flatMap(({ whyRecoverable }) => whyRecoverable ?? []);
+  if (causes.length > 0 && request.acceptLoss !== true)
     throw needsAcceptLoss(
-      doubts.join(" "),
+      causes.join(" "),
       request,
       await computeRepair({ ...request, acceptLoss: true }, work),
     );
-  const preview = previewOf(planned);
   const fingerprint = ({ revision, steps }: Repair): string =>
     JSON.stringify([
       revision,
-      steps.map(({ title, details, warning, doubt }) => [title, details, warning, doubt]),
+      steps.map(({ title, details, warning, whyRecoverable }) => [title, details, warning, whyRecoverable]),
     ]);
   const expected = {
     columns: ["rule", "repair"].map((name) => ({ name, type: "string" })),
     rows: [...new Map(planned.steps.map(({ rule, title }) => [title, [rule, title]])).values()],
   };
   const done = `${namesText(expected.rows.map(([, title]) => String(title)))}.`;
-  return {
-    preview,
-    expected,
-    async apply(applying) {
-      const repair = await computeRepair(request, applying);
-      return fingerprint(repair) === fingerprint(planned)
-        ? repair.commit(done, expected, applying)
-        : TABLE_CHANGED;
-    },
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  async function apply(applying: Work): Promise<Outcome> {
+    const repair = await computeRepair(request, applying);
+    return fingerprint(repair) === fingerprint(planned)
+      ? repair.commit(done, expected, applying)
+      : TABLE_CHANGED;
+  }
+  return changePlan(apply, expected, previewOf(planned));
 }

@@ -1,7 +1,7 @@
 // Schema evolution, as both formats do it: find the column, check the change, edit the fields, and describe the result.
 // A format supplies its `SchemaRules`, and turns the `SchemaChange` into its own commit.
 import { listText } from "../../base/display";
-import { type Refusal, TableError, invalid, present } from "../../base/errors";
+import { type Refusal, invalid, present } from "../../base/errors";
 import type { ColumnDefinition, OperationOf } from "../../model/operation";
 import {
   type DataType,
@@ -24,6 +24,7 @@ import {
   replaceField,
   withFreshIds,
 } from "./edits";
+import { type Description, ensureNoRefusal } from "../plans";
 
 export const SCHEMA_UNCHANGED = "The schema is already as asked.";
 export const NO_FILES_CHANGE = "No data files change.";
@@ -56,16 +57,7 @@ export interface SchemaRules {
 }
 
 /** The table's new fields, and the preview of the change. */
-export interface SchemaChange {
-  readonly fields: readonly Field[];
-  readonly summary: string;
-  readonly details?: readonly string[];
-  readonly warnings?: readonly string[];
-}
-
-export function ensureNoRefusal(refusal: Refusal | undefined): void {
-  if (refusal !== undefined) throw new TableError({ code: "invalid", ...refusal });
-}
+export type SchemaChange = Omit<Description, "result"> & { readonly fields: readonly Field[] };
 
 function columnsText(names: readonly string[]): string {
   return `the ${names.length === 1 ? "column" : "columns"} ${listText(names)}`;
@@ -121,7 +113,7 @@ export function withColumnsDropped(
   for (const path of columns) {
     if (ifExists === true && fieldByPath(fields, path) === undefined) continue;
     const target = findField(fields, path);
-    ensureNoRefusal(rules.dropRefusal(target, fields));
+    ensureNoRefusal("invalid", rules.dropRefusal(target, fields));
     fields = dropField(fields, target);
     dropped.push(target);
   }
@@ -164,7 +156,7 @@ export function withColumnAltered(
     );
   }
   if (required === false && target.field.required) {
-    ensureNoRefusal(rules.optionalRefusal?.(target));
+    ensureNoRefusal("invalid", rules.optionalRefusal?.(target));
     fields = replaceField(fields, target.field.id, (field) => ({ ...field, required }));
     sentences.push(`Make ${name} optional${rules.restoresSchema ? "" : ", which cannot be undone"}.`);
   }

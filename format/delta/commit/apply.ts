@@ -16,7 +16,7 @@ import { type Log, type Snapshot, applyBatches } from "../log/replay";
 import { checkpointInterval } from "../log/table-properties";
 import { type DeltaSource, liveBytes, loadSource } from "../log/source";
 import { conflictOf, isolationLevel } from "./conflicts";
-import { updateManifestsAfterCommit } from "./external-readers";
+import { updateManifestsAfterCommit } from "./symlink-manifests";
 
 /** What a commit changes, and its `commitInfo`, which uses Spark's names. */
 export interface Changes {

@@ -1,4 +1,4 @@
-// Writes rows to data files and change data files, and builds the actions that add them.
+// Writes data files, change data files and deletion vectors, and builds the actions that add them.
 import { randomUUID } from "node:crypto";
 import { sumOf } from "../../base/collections";
 import { unsupported } from "../../base/errors";
@@ -20,8 +20,10 @@ import { joinLocation, partitionFolder } from "../../storage/location";
 import type { Action, LogFile, TableMetadata } from "../log/actions";
 import { mappingIdOf, physicalName } from "../log/schema";
 import { targetFileBytes } from "../log/table-properties";
-import { boundToJson, partitionValue, partitionValueText, zonelessText } from "../log/values";
+import { boundToJson, partitionValue, partitionValueText, statisticsOf, zonelessText } from "../log/values";
 import { CHANGE_TYPE } from "../scan/changes";
+import { FRAME_BYTES, encodeZ85 } from "../scan/vectors";
+import type { EncodedVector } from "../../codec/puffin/deletion-vector";
 
 /** Where new files go, and the metadata that they are written for. */
 export interface Destination {
@@ -217,4 +219,40 @@ export async function writeStaged(
   }
   if (done !== staged.rowCount) throw new Error(`${done} rows were written of ${staged.rowCount}`);
   return added;
+}
+
+const VECTOR_FILE_VERSION = Buffer.of(1);
+
+interface FileWithDeletes {
+  readonly file: LogFile;
+  /** Before any deletes. */
+  readonly rowCount: number;
+  readonly vector: EncodedVector;
+}
+
+/** Writes the vectors to one new file, and returns the actions that add their data files again with them. */
+export async function writeVectors(
+  { root, files }: Destination,
+  changed: readonly FileWithDeletes[],
+): Promise<Action[]> {
+  if (changed.length === 0) return [];
+  const uuid = randomUUID();
+  await files.create(
+    joinLocation(root, `deletion_vector_${uuid}.bin`),
+    Buffer.concat([VECTOR_FILE_VERSION, ...changed.map(({ vector }) => vector.framed)]),
+  );
+  let end = VECTOR_FILE_VERSION.length;
+  return changed.map(({ file, rowCount, vector: { framed, cardinality } }) => {
+    const deletionVector = {
+      storageType: "u",
+      pathOrInlineDv: encodeZ85(Buffer.from(uuid.replaceAll("-", ""), "hex")),
+      offset: (end += framed.length) - framed.length,
+      sizeInBytes: framed.length - FRAME_BYTES,
+      cardinality,
+    };
+    // The bounds may now be those of deleted rows. The `_parsed` members belong only in checkpoints.
+    const stats = printJson({ ...statisticsOf(file), numRecords: rowCount, tightBounds: false });
+    const { stats_parsed, partitionValues_parsed, ...add } = file.native;
+    return { add: { partitionValues: {}, ...add, dataChange: true, stats, deletionVector } };
+  });
 }

@@ -1,7 +1,8 @@
 // Builds the Plan that a user previews and applies, from an operation's changes.
 import { type JsonObject, asStringMap, optional, parseJson, printJson } from "../../base/json";
-import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
+import { NO_RESULT, type Plan, type Preview, unchangedPlan } from "../../model/plan";
 import type { Field } from "../../model/schema";
+import { type Description, changePlan } from "../../common/plans";
 import { type Changes, type Intent, commitWithRetries } from "./apply";
 import { ensureManifestsPossible, keepsManifests } from "./symlink-manifests";
 import type { TableMetadata } from "../log/actions";
@@ -11,13 +12,7 @@ import { printSchema } from "../log/schema";
 import type { DeltaSource } from "../log/source";
 
 /** As much of a commit as is known before any file is written. */
-export interface Edit extends Omit<Changes, "added"> {
-  /** An imperative sentence, such as `Rename a to b.` */
-  readonly summary: string;
-  readonly details?: readonly string[];
-  readonly warnings?: readonly string[];
-  readonly result?: ResultSet;
-}
+export type Edit = Omit<Changes, "added"> & Description;
 
 const FILES_SHOWN = 200;
 
@@ -78,12 +73,7 @@ function ensureManifestsAllow({ files }: Snapshot, { metadata, removed }: Edit):
 /** `before` is undefined for a new table. */
 export function previewedPlan(before: Snapshot | undefined, edit: Edit, apply: Plan["apply"]): Plan {
   const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
-  return {
-    preview: { summary, details, warnings, changesTable: true, diff: diffOf(before, edit) },
-    expected: result,
-    apply,
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  return changePlan(apply, result, { summary, details, warnings, diff: diffOf(before, edit) });
 }
 
 export function planOf(source: DeltaSource, edit: Edit, intent: Intent): Plan {

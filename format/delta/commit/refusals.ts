@@ -12,7 +12,8 @@ import { columnMetadata, leafTypeNamed } from "../log/schema";
 import { logRetentionMs, tombstoneRetentionMs } from "../log/table-properties";
 import { type DeltaSource, checksumRefusal } from "../log/source";
 import { FEATURES, TABLE_FEATURES, type TableFeature, matchesKey } from "../log/table-features";
-import { externalReaderRefusal } from "./external-readers";
+import type { Snapshot } from "../log/replay";
+import { keepsManifests, manifestRefusal } from "./symlink-manifests";
 
 const IDENTIFIERS = {
   message: "A Delta table has no identifier fields.",
@@ -94,6 +95,36 @@ function retentionRefusal(metadata: TableMetadata, kind: ChangeKind): Refusal | 
   return metadata.configuration.has(key) && !isEnabled(metadata, key)
     ? { message: `The table has ${key} off, and so keeps its whole log.`, remedy: "Set it to true first." }
     : undefined;
+}
+
+const UNIFORM_FORMATS = "delta.universalFormat.enabledFormats";
+
+/** Such as `iceberg,hudi`. Empty for a table without UniForm. */
+export function uniFormFormats({ metadata }: Snapshot): string {
+  return metadata.configuration.get(UNIFORM_FORMATS)?.trim() ?? "";
+}
+
+export function uniFormRefusal(snapshot: Snapshot): Refusal | undefined {
+  const formats = uniFormFormats(snapshot);
+  if (formats === "") return undefined;
+  return {
+    message: `The table is also read as ${formats}, through UniForm. Lakescope cannot write that metadata, so those readers would keep seeing the old rows.`,
+    remedy: `Make the change with Spark, or unset ${UNIFORM_FORMATS} if nobody reads the table that way.`,
+    isLimit: true,
+  };
+}
+
+/** Readers that do not know Delta use UniForm or symlink manifests. A commit must not leave those stale. */
+function externalReaderRefusal(snapshot: Snapshot, kind: ChangeKind): Refusal | undefined {
+  const { configuration } = snapshot.metadata;
+  if (kind === "generate-manifests") return manifestRefusal(configuration, snapshot.files.values());
+  // Neither changes what those readers see, and properties must stay settable so that either can be turned off.
+  const { changes } = traitsOf(kind);
+  if (changes === "housekeeping" || changes === "properties") return undefined;
+  return (
+    uniFormRefusal(snapshot) ??
+    (keepsManifests(configuration) ? manifestRefusal(configuration, snapshot.files.values()) : undefined)
+  );
 }
 
 export function refusalOf(source: DeltaSource, kind: ChangeKind): Refusal | undefined {

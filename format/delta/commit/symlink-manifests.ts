@@ -1,9 +1,10 @@
 // Symlink manifests: a text file for each partition that lists its data files, for Presto, Athena, Redshift and Hive.
 import { collect, groupBy } from "../../base/collections";
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
-import { type Refusal, TableError, invalid } from "../../base/errors";
+import { type Refusal, asTableError, invalid } from "../../base/errors";
 import { joinLocation, parentLocation, remoteScheme } from "../../storage/location";
 import { overwriteFile } from "../../common/commit/publish";
+import { ensureNoRefusal } from "../../common/plans";
 import { type LogFile, type TableMetadata, isEnabled } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type DeltaSource, loadSource } from "../log/source";
@@ -47,8 +48,7 @@ export function manifestRefusal(configuration: Configuration, files: Iterable<Lo
 }
 
 export function ensureManifestsPossible(configuration: Configuration, files: Iterable<LogFile>): void {
-  const refusal = manifestRefusal(configuration, files);
-  if (refusal !== undefined) throw new TableError({ code: "invalid", ...refusal });
+  ensureNoRefusal("invalid", manifestRefusal(configuration, files));
 }
 
 function hiveName(text: string): string {
@@ -132,5 +132,24 @@ export async function updateManifests(
     if (source.snapshot.version === written?.snapshot.version) return;
     await writeManifests(source, written && changedManifests(root, written.snapshot, source.snapshot));
     written = source;
+  }
+}
+
+/** Runs once `after` is committed, and so never throws. It returns a failure for the caller to report. */
+export async function updateManifestsAfterCommit(
+  log: Pick<Log, "storage" | "root">,
+  before: DeltaSource | undefined,
+  after: Snapshot,
+): Promise<Refusal | undefined> {
+  if (!keepsManifests(after.metadata.configuration)) return undefined;
+  try {
+    await updateManifests(log, before);
+    return undefined;
+  } catch (error) {
+    const { message, remedy } = asTableError(error);
+    return {
+      message: `Version ${after.version} is committed, but its symlink manifests were not all written, so their readers may see old rows. ${message}`,
+      remedy: `${remedy} Then run GENERATE symlink_format_manifest FOR TABLE t.`,
+    };
   }
 }

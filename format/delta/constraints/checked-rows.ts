@@ -60,20 +60,23 @@ export async function ensureHolds(
   );
 }
 
-/** Checks rows as they will be read back: an empty partition value becomes null. */
+/** The rows as they will be read back, when an empty partition value has become null. */
+export function asStored({ fields, partitionFields }: TableMetadata, rows: string): string {
+  const columns = fields.map(({ id, type }, index) =>
+    ["string", "binary"].includes(type.kind) && partitionFields.some((field) => field.id === id)
+      ? `nullif(c${index}, '') AS c${index}`
+      : `c${index}`,
+  );
+  return `SELECT ${columns.join(", ")} FROM (${rows})`;
+}
+
 export async function ensureConditions(
   session: Session,
   metadata: TableMetadata,
   rows: string,
 ): Promise<void> {
-  const columns = metadata.fields.map((field, index) => {
-    const mayBeEmpty =
-      metadata.partitionFields.includes(field) &&
-      (field.type.kind === "string" || field.type.kind === "binary");
-    return mayBeEmpty ? `nullif(c${index}, '') AS c${index}` : `c${index}`;
-  });
   for (const rule of conditionsOf(metadata))
-    await ensureHolds(session, metadata, `SELECT ${columns.join(", ")} FROM (${rows})`, rule);
+    await ensureHolds(session, metadata, asStored(metadata, rows), rule);
 }
 
 /**

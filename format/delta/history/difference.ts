@@ -1,8 +1,7 @@
 // The files that differ between two versions, prepared so that both sides are read with one schema.
-import { sumOf } from "../../base/collections";
 import type { Predicate } from "../../model/predicate";
 import type { FileDiff, FileChange, VersionFiles } from "../../model/history";
-import { canHold, retypedFields } from "../../common/diff/retyping";
+import { canHold, retypedFields } from "../../common/diff/definition";
 import {
   type Field,
   byName,
@@ -13,7 +12,7 @@ import {
   mapFields,
   nameOf,
 } from "../../model/schema";
-import type { LogFile, TableMetadata } from "../log/actions";
+import { type LogFile, type TableMetadata, bytesOf } from "../log/actions";
 import { physicalName } from "../log/schema";
 import type { DeltaSource } from "../log/source";
 import { recordCount } from "../log/values";
@@ -129,7 +128,7 @@ export async function differenceOf(
       ...changesOf(source.root, "added", after.kept, before.kept),
       ...changesOf(source.root, "removed", before.kept, after.kept),
     ],
-    bytes: sumOf([...before.kept, ...after.kept], ({ sizeBytes }) => sizeBytes),
+    bytes: bytesOf([...before.kept, ...after.kept]),
     retyped: [...new Set([...before.retyped, ...after.retyped])],
   };
 }

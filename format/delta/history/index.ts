@@ -1,5 +1,5 @@
 import { sumOf } from "../../base/collections";
-import { asTableError, notFound } from "../../base/errors";
+import { notFound } from "../../base/errors";
 import { type Json, isObject } from "../../base/json";
 import type {
   CommitDetails,
@@ -9,7 +9,8 @@ import type {
   CommitTotals,
 } from "../../model/history";
 import type { Work } from "../../model/work";
-import { type LogFile, type TableMetadata, actionsOf, hasFile } from "../log/actions";
+import { unlessDamaged } from "../../common/repair/repair";
+import { type LogFile, type TableMetadata, actionsOf, bytesOf, hasFile } from "../log/actions";
 import { type Commit, commitTimes, readCommits, resolveVersion, snapshotAt, versionOf } from "../log/history";
 import { protocolText } from "../log/protocol";
 import { type Snapshot, replay } from "../log/replay";
@@ -78,7 +79,7 @@ async function definitionChanges(
     }
   } catch (error) {
     // History must still be shown for a damaged table, so go on without these marks.
-    if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
+    unlessDamaged(error);
   }
   return marks;
 }
@@ -93,7 +94,7 @@ async function totalsOf(source: DeltaSource, work: Work): Promise<CommitTotals[]
     sums.uncounted += sign * counts.filter((rows) => rows === undefined).length;
     sums.files += sign * files.length;
     sums.deleteFiles += sign * files.filter(({ vector }) => vector !== undefined).length;
-    sums.bytes += sign * sumOf(files, ({ sizeBytes }) => sizeBytes);
+    sums.bytes += sign * bytesOf(files);
   }
   count([...(base?.files.values() ?? [])], 1);
   const totals: CommitTotals[] = [];

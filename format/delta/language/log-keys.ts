@@ -6,11 +6,10 @@ import {
   duration,
   filePath,
   flag,
-  withHeading,
   integerAt,
-  joined,
   list,
   map,
+  notOffered,
   number,
   quotedNumber,
   record,
@@ -19,9 +18,10 @@ import {
   text,
   textAt,
   time,
-  notOffered,
+  withHeading,
 } from "../../common/language/descriptors";
 import { fileName } from "../../storage/location";
+import { joinDescription } from "../../model/outline";
 import { type } from "./column-keys";
 import { ADD, CDC, CLEANED, REMOVE, SIDECAR, logLink } from "./file-keys";
 import type { Facts } from "./facts";
@@ -119,7 +119,7 @@ function inCheckpoints(descriptor: Descriptor<Facts>): Descriptor<Facts> {
 
 const ACTIONS = {
   commitInfo: action(COMMIT_INFO, "version", (node) =>
-    joined(textAt(node, "operation"), shortTime(integerAt(node, "timestamp"))),
+    joinDescription(textAt(node, "operation"), shortTime(integerAt(node, "timestamp"))),
   ),
   protocol: action(
     PROTOCOL,
@@ -131,7 +131,9 @@ const ACTIONS = {
   add: fileAction(ADD),
   remove: fileAction(REMOVE),
   cdc: fileAction(CDC),
-  txn: action(TRANSACTION, "value", (node) => joined(textAt(node, "appId"), textAt(node, "version"))),
+  txn: action(TRANSACTION, "value", (node) =>
+    joinDescription(textAt(node, "appId"), textAt(node, "version")),
+  ),
   domainMetadata: action(DOMAIN, "value", (node) => textAt(node, "domain")),
   checkpointMetadata: inCheckpoints(action(CHECKPOINT_METADATA, "value", (node) => textAt(node, "version"))),
   sidecar: inCheckpoints(fileAction(SIDECAR)),

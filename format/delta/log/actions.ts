@@ -14,6 +14,7 @@ import {
 } from "../../base/json";
 import { decodeText } from "../../codec/text";
 import { DecodeError, corrupt, decoding, problemOf } from "../../base/errors";
+import { sumOf } from "../../base/collections";
 import { type Field, byName } from "../../model/schema";
 import { joinLocation, normalizeLocation } from "../../storage/location";
 import { type Protocol, supports } from "./protocol";
@@ -97,6 +98,10 @@ export function logFileFrom(root: string, native: JsonObject): LogFile {
 /** The files of the `add`, `remove` or `cdc` actions. */
 export function filesOf(root: string, actions: readonly Action[], kind: string): LogFile[] {
   return actionsOf(actions, kind).map((native) => logFileFrom(root, native));
+}
+
+export function bytesOf(files: readonly { readonly sizeBytes: number }[]): number {
+  return sumOf(files, ({ sizeBytes }) => sizeBytes);
 }
 
 /** Identifies a logical file. */

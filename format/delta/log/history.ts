@@ -134,11 +134,14 @@ export function versionOf({ snapshot }: DeltaSource, commit: Commit): TableVersi
   };
 }
 
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, "_$&").toLowerCase();
+}
+
 /** What a commit did: `+1,200 rows, +3 files`. Rows come from its metrics, and files from its actions. */
 export function commitDescription({ info, actions }: Commit): string {
   const metrics = isObject(info.operationMetrics) ? info.operationMetrics : {};
   // Spark writes the names in camel case, and delta-rs in snake case.
-  const snakeCase = (name: string): string => name.replace(/[A-Z]/g, "_$&").toLowerCase();
   const metric = (...names: string[]): number => {
     const values = names.flatMap((name) => [metrics[name], metrics[snakeCase(name)]]);
     const texts = values.map((value) => (typeof value === "string" ? value : numberDigits(value)));

@@ -5,6 +5,7 @@ import {
   asObject,
   asObjects,
   asString,
+  isObject,
   optional,
   parseJson,
   printJson,
@@ -20,10 +21,11 @@ import {
   MAX_DECIMAL_PRECISION,
   NO_FIELD_ID,
   allFields,
+  leafFields,
+  mapChildren,
   mapFields,
   typeText,
 } from "../../model/schema";
-import { withTextTypes } from "./text-types";
 
 export const MAPPING_ID = "delta.columnMapping.id";
 export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
@@ -75,6 +77,43 @@ function typeFrom(json: Json | undefined, depth = 0): DataType {
   // Spark stores its user-defined types as the plain type that they name.
   if (object.type === "udt") return typeFrom(object.sqlType, depth + 1);
   throw new DecodeError("a nested type is not a struct, an array or a map");
+}
+
+/** Each text type in a type as Spark spells it, such as `struct<code:char(2),tags:array<string>>`. */
+const TEXT_TYPE = /(?<=^|[<:,] ?)(?:string|varchar\(\d+\)|char\((\d+)\))(?: collate \w+)?(?=$|[>,])/gi;
+
+function withPadding(field: Field, declared: string): Field {
+  const lengths = [...declared.matchAll(TEXT_TYPE)].map(([, length]) => length);
+  const texts = leafFields([field]).filter((leaf) => leaf.field.type.kind === "string");
+  if (lengths.length !== texts.length) return field;
+  const [padded = field] = mapFields([field], (part) => {
+    if (part.type.kind !== "string") return part;
+    const length = lengths.shift();
+    return length === undefined ? part : { ...part, type: { ...part.type, paddedLength: Number(length) } };
+  });
+  return padded;
+}
+
+/** `collations` are by path, as in `tags.element`. A struct's members have metadata of their own. */
+function withCollations(type: DataType, path: string, collations: JsonObject): DataType {
+  if (type.kind === "list" || type.kind === "map")
+    return mapChildren(type, (part) => ({
+      ...part,
+      type: withCollations(part.type, `${path}.${part.name}`, collations),
+    }));
+  // A path starts with the name that the column had when it was given its collation.
+  const collation = Object.entries(collations).find(([key]) => key.endsWith(path))?.[1];
+  if (type.kind !== "string" || typeof collation !== "string" || /\bUTF8_BINARY$/i.test(collation))
+    return type;
+  return { ...type, collation };
+}
+
+/** Delta calls every kind of text a string, and says in a column's metadata if it is `CHAR(n)` or has a collation. */
+function withTextTypes(field: Field, metadata: JsonObject): Field {
+  const { __CHAR_VARCHAR_TYPE_STRING: declared = field.native?.type, __COLLATIONS: collations } = metadata;
+  const padded =
+    typeof declared === "string" && /\bchar\(/i.test(declared) ? withPadding(field, declared) : field;
+  return isObject(collations) ? { ...padded, type: withCollations(padded.type, "", collations) } : padded;
 }
 
 function fieldsFrom(struct: JsonObject, depth = 0): Field[] {

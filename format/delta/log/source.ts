@@ -1,10 +1,10 @@
-import { sumOf } from "../../base/collections";
 import { type Refusal, notFound } from "../../base/errors";
 import { asObject, parseJson } from "../../base/json";
 import { LOG_FOLDER } from "../../common/table-folder";
 import type { Storage } from "../../storage/storage";
 import { listLog, logFile } from "./listing";
 import { type Log, type Snapshot, replay } from "./replay";
+import { bytesOf } from "./actions";
 
 /** A table's log as it stood at one moment, and its newest state. */
 export interface DeltaSource extends Log {
@@ -17,7 +17,7 @@ export interface DeltaSource extends Log {
 }
 
 export function liveBytes({ files }: Snapshot): number {
-  return sumOf([...files.values()], ({ sizeBytes }) => sizeBytes);
+  return bytesOf([...files.values()]);
 }
 
 async function stampOf(storage: Storage, root: string, version: number): Promise<string> {

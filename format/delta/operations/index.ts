@@ -1,11 +1,10 @@
-import { TableError } from "../../base/errors";
 import type { FormatChange } from "../../model/operation-traits";
-import { type Plan, withRollbackTarget } from "../../model/plan";
+import type { Plan } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
+import { ensureNoRefusal } from "../../common/plans";
 import { planEdit } from "../commit/plans";
 import { type NOT_IN_DELTA, REFS, noPartitionEvolution, refusalOf } from "../commit/refusals";
-import { resolveVersion } from "../log/history";
 import type { DeltaSource } from "../log/source";
 import { planRestore } from "./rows/restore";
 import { dropConstraint, planAddConstraint } from "./schema/constraints";
@@ -16,8 +15,8 @@ function ensureAllowed(
   source: DeltaSource,
   change: FormatChange,
 ): asserts change is Exclude<FormatChange, { kind: keyof typeof NOT_IN_DELTA }> {
-  const refusal = "branch" in change && change.branch !== undefined ? REFS : refusalOf(source, change.kind);
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  const isOnBranch = "branch" in change && change.branch !== undefined;
+  ensureNoRefusal("read-only", isOnBranch ? REFS : refusalOf(source, change.kind));
 }
 
 /** Changes that move rows are imported where they are needed, because they load the engine. */
@@ -54,16 +53,13 @@ export async function planChange(
       return (await import("./cleanup/log")).planLogCleanUp(source, change, work);
     case "restore-quarantine":
     case "purge-quarantine":
-      return (await import("./cleanup/quarantine")).planQuarantine(source, change, work);
+      return (await import("./cleanup/listing")).planQuarantine(source, change, work);
     case "rewrite-deletes":
       return (await import("./compaction/optimize")).planPurge(source, change, work);
     case "compact":
       return (await import("./compaction/optimize")).planOptimize(source, change, work);
-    case "roll-back": {
-      const plan = await planRestore(source, change, work.signal);
-      const targetId = String(await resolveVersion(source, change.to, work.signal));
-      return withRollbackTarget(plan, targetId);
-    }
+    case "roll-back":
+      return planRestore(source, change, work.signal);
     case "add-constraint":
       return planAddConstraint(source, change, work);
     case "drop-constraint":

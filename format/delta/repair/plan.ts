@@ -14,13 +14,13 @@ import {
   planOfRepair,
   coversRules,
 } from "../../common/repair/repair";
+import { ensureNoRefusal } from "../../common/plans";
 import type { Outcome, Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { type Changes, commitOnce } from "../commit/apply";
-import { uniFormRefusal } from "../commit/external-readers";
+import { refusalOf, uniFormRefusal } from "../commit/refusals";
 import { diffOf, metadataWith } from "../commit/plans";
-import { refusalOf } from "../commit/refusals";
 import { MAX_COLUMN_ID } from "../constraints/definition";
 import { type LogFile, isActive, metadataFrom } from "../log/actions";
 import { listLog } from "../log/listing";
@@ -32,8 +32,7 @@ import { recordCount } from "../log/values";
 import { restoringChanges } from "../operations/rows/restore";
 import { deltaLinter } from "../rules/linter";
 import { checkpointNewest, checkpointStep, repairHint } from "./checkpoint";
-import { type DiscardedCommits, inspectDiscarded } from "./discarded-commits";
-import { type GoodVersion, lastGoodVersion } from "./versions";
+import { type DiscardedCommits, type GoodVersion, inspectDiscarded, lastGoodVersion } from "./versions";
 
 const FILE_RULES = ["delta-file-missing", "delta-dv-corrupt", "delta-log-incomplete", "delta-action-invalid"];
 
@@ -59,7 +58,7 @@ function rollbackStep(
     ],
     warning: `${undone} will be undone: added rows go, and deleted rows come back.${changesMetadata ? " The schema and the properties go back too." : ""} If the file can be restored, do that instead.`,
     // If `newest` is later than the good version, then commits that are readable would be undone.
-    doubt: snapshot.version < newest.version ? cause : discarded.doubt,
+    whyRecoverable: snapshot.version < newest.version ? cause : discarded.whyRecoverable,
   };
 }
 
@@ -146,8 +145,7 @@ async function buildRepair(
     (changesRows ? uniFormRefusal(base.snapshot) : undefined);
   const hint =
     !needsCheckpoint && coversRules(request, "delta-hint-mismatch") ? await repairHint(log) : undefined;
-  if (refusal !== undefined && (steps.length > 0 || hint !== undefined))
-    throw new TableError({ code: "read-only", ...refusal });
+  if (steps.length > 0 || hint !== undefined) ensureNoRefusal("read-only", refusal);
 
   const configuration = new Map(restoring.configuration);
   if (maxId !== undefined) configuration.set(MAX_COLUMN_ID, maxId.value);

@@ -1,7 +1,7 @@
 import { printJson } from "../../base/json";
 import { type JsonNode, type JsonPath, valueSpan, nearestNode } from "../../codec/json/node";
 import { groupBy } from "../../base/collections";
-import { type RuleInfo, cappedFindings, runRules } from "../../model/finding";
+import { type Finding, type RuleInfo, cappedFindings, runRules } from "../../model/finding";
 import {
   type Depth,
   type Linter,
@@ -9,10 +9,10 @@ import {
   notCheckedFinding,
   runTableRules,
 } from "../../common/lint/table-rule";
-import { listLog } from "../log/listing";
+import { listLog, logFileKind } from "../log/listing";
 import { ensureReadable } from "../log/protocol";
-import { DELTA_RULES, lintLogText } from ".";
 import { actionInvalid } from "./actions/delta-action-invalid";
+import { actionConflict } from "./actions/delta-action-conflict";
 import { appendOnlyViolated } from "./delta-append-only-violated";
 import { checkpointInvalid } from "./delta-checkpoint-invalid";
 import { columnMappingInvalid } from "./delta-column-mapping-invalid";
@@ -22,7 +22,7 @@ import { duplicateLiveFile } from "./delta-duplicate-live-file";
 import { dvCorrupt } from "./delta-dv-corrupt";
 import { featureUndeclared } from "./delta-feature-undeclared";
 import { fileMissing } from "./delta-file-missing";
-import { hintMismatch } from "./delta-hint-mismatch";
+import { hintMismatch, lintChecksumOrHint } from "./delta-hint-mismatch";
 import { logIncomplete } from "./delta-log-incomplete";
 import { partitionInvalid } from "./delta-partition-invalid";
 import { protocolInvalid } from "./delta-protocol-invalid";
@@ -31,12 +31,36 @@ import { rowTrackingInvalid } from "./delta-row-tracking-invalid";
 import { schemaInvalid } from "./delta-schema-invalid";
 import { statsExcludeData } from "./delta-stats-exclude-data";
 import { statsInvalid } from "./delta-stats-invalid";
-import { readLogDocument } from "./document/document";
+import { type DeltaRule, encodingOf, readLogDocument } from "./document/document";
 import { type CurrentTable, currentTable } from "./table/current";
 import { inspectFiles } from "./table/data-files";
 import { type ReplayedLog, replayLog } from "./table/replay";
 import { scanRows } from "./table/rows";
 import { isFromCheckpoint } from "./table/state";
+import { featureUnsupported } from "./delta-feature-unsupported";
+import { pathInvalid } from "./delta-path-invalid";
+import { retentionUnsafe } from "./delta-retention-unsafe";
+import { fileName } from "../../storage/location";
+
+/** The rules that need only one log file, in the order of the reference. */
+export const DELTA_RULES: readonly DeltaRule[] = [
+  actionInvalid,
+  actionConflict,
+  protocolInvalid,
+  featureUnsupported,
+  schemaInvalid,
+  pathInvalid,
+  retentionUnsafe,
+];
+
+/** The findings for the text of a log file, however damaged, in document order. */
+function lintLogText(text: string, path: string, stored?: Uint8Array): Finding[] {
+  const name = fileName(path);
+  if (logFileKind(name) !== "checksum-or-hint")
+    return runRules(DELTA_RULES, readLogDocument(text, name, stored && encodingOf(stored)));
+  // Hadoop keeps binary checksums of its own, as `.name.crc`.
+  return name.startsWith(".") ? [] : lintChecksumOrHint(text, name);
+}
 
 /** These run however damaged the log is. */
 const LOG_RULES = [logIncomplete, checkpointInvalid, hintMismatch];

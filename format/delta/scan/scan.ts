@@ -1,17 +1,18 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { mapConcurrently } from "../../base/concurrency";
-import { TableError, notFound, unsupported } from "../../base/errors";
+import { notFound, unsupported } from "../../base/errors";
 import type { Predicate } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
 import { type DataType, type Field, NO_FIELD_ID, byName, childrenOf, mapChildren } from "../../model/schema";
 import type { TableState } from "../../model/version";
+import { ensureNoRefusal } from "../../common/plans";
 import { type LogFile, type TableMetadata, fileFormatOf, hasFile } from "../log/actions";
 import type { Log, Snapshot } from "../log/replay";
 import { type MappingMode, mappingIdOf, physicalName } from "../log/schema";
 import { type DeltaSource, checksumRefusal } from "../log/source";
 import { partitionValue, recordCount } from "../log/values";
 import { fileMightMatch } from "./skipping";
-import { readVector, vectorLocation } from "./vectors";
+import { locationsOf, readVector } from "./vectors";
 
 /** Gives a file's columns the ids of the table's fields that they store. */
 function identifyMembers(stored: readonly Field[], wanted: readonly Field[], mapping: MappingMode): Field[] {
@@ -76,9 +77,7 @@ export async function ensureNotVacuumed(
   signal: AbortSignal,
 ): Promise<void> {
   const removed = files.filter((file) => !hasFile(source.snapshot.files, file));
-  const locations = removed.flatMap((file) =>
-    [file.location, vectorLocation(source.root, file) ?? []].flat(),
-  );
+  const locations = removed.flatMap((file) => locationsOf(source.root, file));
   await mapConcurrently(locations, signal, async (location) => {
     if ((await source.storage.stat(location)) !== undefined) return;
     throw notFound(
@@ -99,8 +98,7 @@ export async function ensureScannable(
     const wanted = [...files.values()].filter((file) => fileMightMatch(file, filter, metadata));
     return ensureNotVacuumed(source, version, wanted, signal);
   }
-  const refusal = checksumRefusal(source);
-  if (refusal !== undefined) throw new TableError({ code: "corrupt", ...refusal });
+  ensureNoRefusal("corrupt", checksumRefusal(source));
 }
 
 export function stateOf(source: DeltaSource, snapshot: Snapshot): TableState {

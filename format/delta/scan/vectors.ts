@@ -43,6 +43,11 @@ export function vectorLocation(root: string, { vector, location }: LogFile): str
   });
 }
 
+/** The data file, and then the file of its deletion vector if it has one. */
+export function locationsOf(root: string, file: LogFile): string[] {
+  return [file.location, vectorLocation(root, file) ?? []].flat();
+}
+
 /** Passes `use` the bytes from the magic number on. A decoding error names the file that holds them. */
 async function withVectorBody<T>(
   { storage, root }: Pick<Log, "storage" | "root">,

@@ -1,34 +1,32 @@
 // DESCRIBE HISTORY, DESCRIBE DETAIL and the rest, with the columns that Spark gives them.
 import { sumOf } from "../../base/collections";
-import { notFound } from "../../base/errors";
 import { type Json, isArray, isObject, parseJson, printJson } from "../../base/json";
 import {
   BOOLEAN,
+  type InspectionColumn,
+  type Inspector,
   INSTANT,
   INT,
-  type InspectionColumn,
   LONG,
   STRING,
   inspectColumns,
-  inspectProperties,
   inspection,
+  inspectorOf,
+  inspectProperties,
   instant,
   listOf,
   mapOf,
   structOf,
 } from "../../common/views";
 import { type Value, allFields, nameOf } from "../../model/schema";
-import type { MetadataTable } from "../../model/version";
 import { qualifiedLocation } from "../../storage/location";
-import type { LogFile } from "../log/actions";
+import { type LogFile, bytesOf } from "../log/actions";
 import { type Commit, rawCommitTime, readCommits } from "../log/history";
 import { allFeatures } from "../log/protocol";
 import type { Snapshot } from "../log/replay";
 import { physicalName } from "../log/schema";
 import { type DeltaSource, liveBytes } from "../log/source";
 import { groupByPartition, partitionValue, recordCount, textOf } from "../log/values";
-
-type Inspector = (source: DeltaSource, signal: AbortSignal) => MetadataTable | Promise<MetadataTable>;
 
 const STRING_MAP = mapOf(STRING, STRING);
 
@@ -44,7 +42,7 @@ function instantOf(json: Json | undefined): bigint | undefined {
   return typeof json === "number" ? instant(json) : undefined;
 }
 
-const history: Inspector = async (source, signal) => {
+const history: Inspector<DeltaSource> = async (source, signal) => {
   const text = (name: string): InspectionColumn<Commit> => [name, STRING, ({ info }) => textOf(info[name])];
   const texts = (name: string, members: readonly string[]): InspectionColumn<Commit> => [
     name,
@@ -89,7 +87,7 @@ function clusteringColumns({ domains, metadata }: Snapshot): string[] {
   return paths.flatMap((path) => names.get(printJson(path)) ?? []);
 }
 
-const detail: Inspector = async (source) => {
+const detail: Inspector<DeltaSource> = async (source) => {
   const { snapshot } = source;
   const { metadata, protocol } = snapshot;
   // Spark gives the file's time here, even when the commit holds a time of its own.
@@ -134,54 +132,38 @@ function totalRecords(files: readonly LogFile[]): number | null {
   return Number.isNaN(total) ? null : total;
 }
 
-const INSPECTORS = new Map(
-  Object.entries<Inspector>({
-    history,
-    detail,
-    files: ({ snapshot }) =>
-      inspection(
-        [...snapshot.files.values()],
-        [
-          ["file_path", STRING, ({ location }) => location],
-          ...partitionColumn(snapshot, (file: LogFile) => file),
-          ["record_count", LONG, recordCount],
-          ["deleted_record_count", LONG, ({ vector }) => vector?.cardinality ?? 0],
-          ["file_size_in_bytes", LONG, ({ sizeBytes }) => sizeBytes],
-          ["stats", STRING, ({ native }) => textOf(native.stats ?? native.stats_parsed)],
-        ],
-      ),
-    partitions: ({ snapshot }) =>
-      inspection(groupByPartition(snapshot.files.values(), snapshot.metadata), [
-        ...partitionColumn(snapshot, (files: readonly LogFile[]) => files[0] as LogFile),
-        ["record_count", LONG, totalRecords],
-        ["deleted_record_count", LONG, (files) => sumOf(files, ({ vector }) => vector?.cardinality ?? 0)],
-        ["file_count", INT, (files) => files.length],
-        ["total_data_file_size_in_bytes", LONG, (files) => sumOf(files, ({ sizeBytes }) => sizeBytes)],
-      ]),
-    transactions: ({ snapshot }) =>
-      inspection(
-        [...snapshot.transactions],
-        [
-          ["appId", STRING, ([id]) => id],
-          ["version", LONG, ([, { version }]) => wholeNumber(version)],
-          ["lastUpdated", INSTANT, ([, { lastUpdated }]) => instantOf(lastUpdated)],
-        ],
-      ),
-    columns: ({ snapshot }) => inspectColumns(snapshot.metadata.fields),
-    properties: ({ snapshot }) => inspectProperties(snapshot.metadata.configuration),
-  }),
-);
-
-export async function inspect(
-  source: DeltaSource,
-  name: string,
-  signal: AbortSignal,
-): Promise<MetadataTable> {
-  const inspector = INSPECTORS.get(name);
-  if (inspector === undefined)
-    throw notFound(
-      `There is no inspection table t.${name}.`,
-      `There are ${[...INSPECTORS.keys()].join(", ")}.`,
-    );
-  return inspector(source, signal);
-}
+export const inspect = inspectorOf<DeltaSource>({
+  history,
+  detail,
+  files: ({ snapshot }) =>
+    inspection(
+      [...snapshot.files.values()],
+      [
+        ["file_path", STRING, ({ location }) => location],
+        ...partitionColumn(snapshot, (file: LogFile) => file),
+        ["record_count", LONG, recordCount],
+        ["deleted_record_count", LONG, ({ vector }) => vector?.cardinality ?? 0],
+        ["file_size_in_bytes", LONG, ({ sizeBytes }) => sizeBytes],
+        ["stats", STRING, ({ native }) => textOf(native.stats ?? native.stats_parsed)],
+      ],
+    ),
+  partitions: ({ snapshot }) =>
+    inspection(groupByPartition(snapshot.files.values(), snapshot.metadata), [
+      ...partitionColumn(snapshot, (files: readonly LogFile[]) => files[0] as LogFile),
+      ["record_count", LONG, totalRecords],
+      ["deleted_record_count", LONG, (files) => sumOf(files, ({ vector }) => vector?.cardinality ?? 0)],
+      ["file_count", INT, (files) => files.length],
+      ["total_data_file_size_in_bytes", LONG, (files) => bytesOf(files)],
+    ]),
+  transactions: ({ snapshot }) =>
+    inspection(
+      [...snapshot.transactions],
+      [
+        ["appId", STRING, ([id]) => id],
+        ["version", LONG, ([, { version }]) => wholeNumber(version)],
+        ["lastUpdated", INSTANT, ([, { lastUpdated }]) => instantOf(lastUpdated)],
+      ],
+    ),
+  columns: ({ snapshot }) => inspectColumns(snapshot.metadata.fields),
+  properties: ({ snapshot }) => inspectProperties(snapshot.metadata.configuration),
+});

@@ -1,7 +1,7 @@
 // The top of a Delta table's tree.
 import { bytesText, countText, numberText } from "../../base/display";
 import { LOG_FOLDER } from "../../common/table-folder";
-import { propertiesNode, schemaNode } from "../../common/views";
+import { listNode, propertiesNode, schemaNode } from "../../common/views";
 import {
   type LazyNode,
   type LazyChildren,
@@ -22,20 +22,6 @@ import { canWrite } from "../log/table-features";
 import { textOf } from "../log/values";
 import { logDocument } from "./documents";
 import { fileNode, transactionNode, versionListing } from "./version-nodes";
-
-/** A node that lists items, and cannot be opened when there are none. */
-function branch<Item>(
-  node: LazyNode,
-  items: readonly Item[],
-  keyOf: (item: Item) => string,
-  build: (item: Item) => LazyNode,
-): LazyNode {
-  return {
-    description: numberText(items.length),
-    ...node,
-    children: items.length === 0 ? undefined : () => lazyChildren(items, keyOf, build),
-  };
-}
 
 function logFileNode(location: string, description?: string): LazyNode {
   const label = fileName(location).replace(/\b0+(?=\d+\.)/g, "");
@@ -88,7 +74,7 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): LazyChildre
     schema: schemaNode(metadata.fields, (field) =>
       metadata.mapping === "none" ? undefined : mappingIdOf(field),
     ),
-    partitioning: branch(
+    partitioning: listNode(
       {
         label: "Partitioning",
         description: metadata.partitionFields.map(({ name }) => name).join(", ") || "unpartitioned",
@@ -111,7 +97,7 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): LazyChildre
       subject: { kind: "versions" },
       children: () => versionListing(source, signal),
     },
-    files: branch(
+    files: listNode(
       {
         label: "Files",
         description: joinDescription(
@@ -124,13 +110,13 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): LazyChildre
       ({ location }) => location,
       (file) => fileNode(file, metadata),
     ),
-    checkpoints: branch(
+    checkpoints: listNode(
       { label: "Checkpoints", icon: "save-all" },
       checkpoints,
       ({ key }) => key,
       ({ build }) => build(),
     ),
-    protocol: branch(
+    protocol: listNode(
       { label: "Protocol", description: protocolText(protocol), icon: "shield" },
       allFeatures(protocol),
       String,
@@ -143,7 +129,7 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): LazyChildre
         icon: canWrite(feature) ? "check" : "lock",
       }),
     ),
-    constraints: branch(
+    constraints: listNode(
       { label: "Constraints", icon: "checklist", subject: { kind: "constraints" } },
       constraintsOf(metadata),
       ([name]) => name,
@@ -156,7 +142,7 @@ export function outlineOf(source: DeltaSource, signal: AbortSignal): LazyChildre
         subject: { kind: "constraint", name },
       }),
     ),
-    transactions: branch(
+    transactions: listNode(
       { label: "Transactions", icon: "pulse" },
       [...transactions],
       ([id]) => id,

@@ -2,6 +2,7 @@
 import { TableError } from "../../base/errors";
 import { DEFAULT_RETRY, type RetryPolicy, attempts } from "../../base/retry";
 import { NewFiles } from "../../common/commit/new-files";
+import { ensureNoRefusal } from "../../common/plans";
 import type { Outcome, ResultSet } from "../../model/plan";
 import type { Work } from "../../model/work";
 import type { Metadata } from "../metadata/metadata";
@@ -23,13 +24,13 @@ export type Attempt =
     };
 
 /** Builds a commit on the newest metadata. The files that it writes are deleted if another writer commits first. */
-export type AttemptBuilder = (current: TableSource, files: NewFiles) => Promise<Attempt>;
+export type AttemptBuilder = (current: TableSource, files: NewFiles) => Attempt | Promise<Attempt>;
 
 export interface PendingCommit {
   /** What must not have changed since planning. Checked before any data is written, and again at each attempt. */
   readonly requirements: readonly Requirement[];
   /** Writes the data files. It runs once, however many attempts follow. */
-  prepare(files: NewFiles, work: Work): Promise<AttemptBuilder>;
+  prepare(files: NewFiles, work: Work): AttemptBuilder | Promise<AttemptBuilder>;
 }
 
 function retryPolicy(metadata: Metadata): RetryPolicy {
@@ -59,8 +60,7 @@ export async function commitWithRetries(
     current = await operations.load(current);
     const reason = unmetReason([...sameTable(base.metadata), ...pending.requirements], current.metadata);
     if (reason !== undefined) return { kind: "stale", reason };
-    const refusal = writeRefusal(current);
-    if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+    ensureNoRefusal("read-only", writeRefusal(current));
     return undefined;
   }
 

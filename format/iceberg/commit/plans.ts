@@ -1,11 +1,12 @@
 // Builds the Plan that the user approves from an operation's updates.
 import { type Json, type JsonObject, isArray, printJson } from "../../base/json";
-import { NO_RESULT, type Plan, type Preview, type ResultSet } from "../../model/plan";
+import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
+import { type Description, changePlan } from "../../common/plans";
 import type { TableOperations } from "./table-operations";
 import { type PendingCommit, commitWithRetries, staleIfInvalid } from "./apply";
 import { requirementsFor } from "./requirements";
-import { type Update, applyUpdates } from "./updates";
-import { type TableSource, recordedPath } from "../metadata/source";
+import { type Update, documentAfter } from "./updates";
+import type { TableSource } from "../metadata/source";
 
 /** The version that a change is planned against, and the `TableOperations` that commits it. */
 export interface CommitBase {
@@ -14,13 +15,8 @@ export interface CommitBase {
 }
 
 /** What an operation would do to one version of a table. No updates means that the table is already as asked. */
-export interface Edit {
+export interface Edit extends Description {
   readonly updates: readonly Update[];
-  /** An imperative sentence, such as `Rename a to b.` */
-  readonly summary: string;
-  readonly details?: readonly string[];
-  readonly warnings?: readonly string[];
-  readonly result?: ResultSet;
 }
 
 const HISTORY_KEYS = ["snapshots", "snapshot-log", "metadata-log"];
@@ -51,23 +47,16 @@ export function diffOf(before: JsonObject, after: JsonObject): NonNullable<Previ
   return { before: print(before), after: print(after) };
 }
 
-function previewOf({ source }: CommitBase, { updates, summary, details = [], warnings = [] }: Edit): Preview {
-  if (updates.length === 0) return { summary, details, warnings, changesTable: false };
-  const after = applyUpdates(source.metadata, recordedPath(source, source.metadataFile), updates);
-  return { summary, details, warnings, changesTable: true, diff: diffOf(source.metadata.document, after) };
-}
-
-export function planOf(base: CommitBase, edit: Edit, pending: PendingCommit): Plan {
-  const expected = edit.result ?? NO_RESULT;
-  return {
-    preview: previewOf(base, edit),
-    expected,
-    apply: (work) =>
-      edit.updates.length === 0
-        ? Promise.resolve({ kind: "unchanged", summary: edit.summary, result: expected })
-        : commitWithRetries(base.operations, base.source, pending, work),
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+export function planOf({ operations, source }: CommitBase, edit: Edit, pending: PendingCommit): Plan {
+  const { updates, summary, details = [], warnings = [], result = NO_RESULT } = edit;
+  const preview = { summary, details, warnings };
+  if (updates.length === 0)
+    return { ...unchangedPlan(summary, result), preview: { ...preview, changesTable: false } };
+  const diff = diffOf(source.metadata.document, documentAfter(source, updates));
+  return changePlan((work) => commitWithRetries(operations, source, pending, work), result, {
+    ...preview,
+    diff,
+  });
 }
 
 /**
@@ -82,17 +71,26 @@ export async function planEdit(
   const planned = await editOf(base.source, signal);
   return planOf(base, planned, {
     requirements: requirementsFor(base.source.metadata, planned.updates),
-    prepare: (_files, work) =>
-      Promise.resolve(async (current) => {
-        try {
-          const edit = current === base.source ? planned : await editOf(current, work.signal);
-          const { updates, summary, result = NO_RESULT } = edit;
-          if (summary !== planned.summary)
-            return { kind: "stale", reason: "Another commit changed what this would do." };
-          return { kind: "ready", updates, summary, result };
-        } catch (error) {
-          return staleIfInvalid(error);
-        }
-      }),
+    prepare: (_files, work) => async (current) => {
+      try {
+        const edit = current === base.source ? planned : await editOf(current, work.signal);
+        const { updates, summary, result = NO_RESULT } = edit;
+        if (summary !== planned.summary)
+          return { kind: "stale", reason: "Another commit changed what this would do." };
+        return { kind: "ready", updates, summary, result };
+      } catch (error) {
+        return staleIfInvalid(error);
+      }
+    },
   });
+}
+
+/** The one-row result of a Spark procedure, with Spark's column types. A count that is not yet known is null. */
+export function procedureResult(counts: Readonly<Record<string, number | null>>): ResultSet {
+  const isBytes = (name: string): boolean => name.endsWith("_bytes_count");
+  const named = Object.entries(counts);
+  return {
+    columns: named.map(([name]) => ({ name, type: isBytes(name) ? "long" : "int" })),
+    rows: [named.map(([name, value]) => (value !== null && isBytes(name) ? String(value) : value))],
+  };
 }

@@ -2,6 +2,7 @@
 import { type JsonObject, asLong, asObject, asObjects, optional, required } from "../../base/json";
 import { MAIN_BRANCH, type Metadata, metadataFrom } from "../metadata/metadata";
 import { partitionFieldsToJson } from "../metadata/partitioning";
+import { type TableSource, recordedPath } from "../metadata/source";
 
 export type Update =
   | { readonly action: "assign-uuid"; readonly uuid: string }
@@ -206,4 +207,9 @@ export function applyUpdates(base: Metadata, baseFile: string, updates: readonly
   ];
   const kept = log.slice(-Math.max(1, Number.isInteger(limit) ? limit : DEFAULT_LOGGED_VERSIONS));
   return withDerivedKeys({ ...updated, "last-updated-ms": timestampMs, "metadata-log": kept });
+}
+
+/** The document that follows a loaded version, whose file it adds to the metadata log. */
+export function documentAfter(source: TableSource, updates: readonly Update[]): JsonObject {
+  return applyUpdates(source.metadata, recordedPath(source, source.metadataFile), updates);
 }

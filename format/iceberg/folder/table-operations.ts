@@ -5,17 +5,16 @@ import { offerOf } from "../../model/offer";
 import { type JsonObject, printJson } from "../../base/json";
 import { type CommitResult, overwriteFile, publishCommit } from "../../common/commit/publish";
 import { METADATA_FOLDER, type VersionedFile, versionedFile } from "../../common/table-folder";
+import { checksumLocation } from "../../common/cleanup/file-usage";
 import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import type { TableOperations } from "../commit/table-operations";
-import { applyUpdates } from "../commit/updates";
-import { HINT_FILE, listVersionedFiles, versionByHint } from "../metadata/file-names";
-import { metadataFrom } from "../metadata/metadata";
-import { hasGzippedMetadata } from "../metadata/settings";
-import { type TableSource, pathResolver, readMetadata, recordedPath } from "../metadata/source";
+import { documentAfter } from "../commit/updates";
+import { HINT_FILE, listVersionedFiles, uuidIn, versionByHint } from "../metadata/file-names";
+import { type Metadata, metadataFrom } from "../metadata/metadata";
+import { deletesOldMetadata, hasGzippedMetadata } from "../metadata/settings";
+import { type TableSource, pathResolver, readMetadata } from "../metadata/source";
 import { isElsewhere, isRelative, withLoadRemedy } from "./damage";
-import { finishCommit } from "./old-versions";
-import { ambiguityAmong } from "./ambiguity";
 
 interface CurrentFiles {
   /** More than one when only their contents can tell which is newest. */
@@ -61,16 +60,16 @@ async function chooseCurrent(storage: Storage, root: string): Promise<CurrentFil
   const candidates = files.filter((file) => file.version === version).map(({ name }) => name);
   if (version === highest.version && candidates.length === 1)
     return { candidates, sameNaming: [], provenance: "The highest-numbered file." };
-  const doubt =
+  const reason =
     candidates.length > 1
       ? `${candidates.join(" and ")} claim one version`
       : `${HINT_FILE} leads to v${version}, but ${highest.name} exists`;
   return {
     candidates,
     sameNaming: files.filter((file) => file.version === version),
-    provenance: `Uncertain: ${doubt}.`,
+    provenance: `Uncertain: ${reason}.`,
     readOnly: {
-      message: `It is unclear which version of ${root} is current: ${doubt}.`,
+      message: `It is unclear which version of ${root} is current: ${reason}.`,
       remedy: `Move the stray file out of the folder, or run Repair Table to correct ${HINT_FILE}.`,
     },
   };
@@ -139,11 +138,41 @@ export async function publishVersion(
   return result;
 }
 
+/**
+ * When a catalog's table is opened by its folder, the highest-numbered of `files`, which are newest first, is assumed
+ * to be current. This finds signs that the assumption is wrong.
+ */
+async function ambiguityAmong(
+  storage: Storage,
+  folder: string,
+  files: readonly VersionedFile[],
+): Promise<Refusal | undefined> {
+  const [highest, second] = files;
+  const lowest = files.at(-1);
+  if (highest === undefined || second === undefined || lowest === undefined) return undefined;
+  const between = (other: VersionedFile, how: string): Refusal => ({
+    message: `It is unclear which file in ${folder} is current: ${highest.name} and ${other.name} ${how}.`,
+    remedy:
+      "Add a connection to the table's catalog, or open the metadata file that you mean in place of the folder.",
+  });
+  // Of two writers that race, the loser leaves its file behind.
+  if (second.version === highest.version) return between(second, "claim one version");
+
+  // A table that is dropped and recreated in its folder numbers its files from 0 again, among the old table's.
+  if (files.every(({ version }, index) => version === highest.version - index)) return undefined;
+  const earliest = files.filter(({ version }) => version === lowest.version);
+  const [own, ...others] = await Promise.all(
+    [highest, ...earliest].map(({ name }) => uuidIn(storage, joinLocation(folder, name))),
+  );
+  const foreign = earliest.find((_, index) => own !== undefined && (others[index] ?? own) !== own);
+  return foreign && between(foreign, "belong to different tables");
+}
+
 async function loadFolder(storage: Storage, root: string, previous?: TableSource): Promise<TableSource> {
   const { candidates, sameNaming, ...choice } = await chooseCurrent(storage, root);
   const files = candidates.map((name) => joinLocation(root, METADATA_FOLDER, name));
-  const doubt = await ambiguityAmong(storage, joinLocation(root, METADATA_FOLDER), sameNaming);
-  const revision = `${await revisionOf(storage, files)} ${choice.provenance}${doubt?.message ?? ""}`;
+  const ambiguity = await ambiguityAmong(storage, joinLocation(root, METADATA_FOLDER), sameNaming);
+  const revision = `${await revisionOf(storage, files)} ${choice.provenance}${ambiguity?.message ?? ""}`;
   if (previous?.revision === revision) return previous;
   let loaded: Pick<TableSource, "metadata" | "metadataFile">[];
   try {
@@ -160,7 +189,58 @@ async function loadFolder(storage: Storage, root: string, previous?: TableSource
   const latest = loaded.reduce((best, next) =>
     next.metadata.lastUpdatedMs > best.metadata.lastUpdatedMs ? next : best,
   );
-  return sourceFrom(storage, { ...latest, ...choice, doubt, revision, root });
+  return sourceFrom(storage, { ...latest, ...choice, ambiguity, revision, root });
+}
+
+/**
+ * Deleting a version frees its name, so a slow writer can publish a version that other writers passed long ago.
+ * Versions are deleted oldest first, so that cannot have happened while the base still exists.
+ */
+async function isInHistory(
+  { storage, metadataFile }: TableSource,
+  version: number,
+  next: Metadata,
+): Promise<boolean> {
+  if ((await storage.stat(metadataFile)) !== undefined) return true;
+  const folder = parentLocation(metadataFile);
+  const [newest] = await listVersionedFiles(storage, folder);
+  if (newest === undefined || newest.version === version) return newest !== undefined;
+  const location = joinLocation(folder, newest.name);
+  return (await readMetadata(storage, location)).metadataLog.some(
+    ({ file, timestampMs }) =>
+      versionedFile(fileName(file))?.version === version && timestampMs === next.lastUpdatedMs,
+  );
+}
+
+async function deleteUnlogged(base: TableSource, version: number, next: Metadata): Promise<void> {
+  const { storage, metadata, metadataFile, resolve } = base;
+  const folder = parentLocation(metadataFile);
+  // Readers count upwards from the hint. If it could not be moved, a gap would hide every later commit from them.
+  const hinted = Number(String(await storage.read(joinLocation(folder, HINT_FILE))));
+  const logged = new Set(next.metadataLog.map(({ file }) => resolve(file)));
+  for (const location of metadata.metadataLog.map(({ file }) => resolve(file))) {
+    // The log is untrusted input, so delete only earlier versions in this folder.
+    const file = parentLocation(location) === folder ? versionedFile(fileName(location)) : undefined;
+    if (logged.has(location) || file === undefined || !(file.version < Math.min(hinted, version))) continue;
+    await storage.delete(location);
+    await storage.delete(checksumLocation(location));
+  }
+}
+
+/**
+ * Applies `write.metadata.delete-after-commit.enabled` once `next` has been published as `version`. It never throws:
+ * a file that stays is only an orphan.
+ */
+async function finishCommit(base: TableSource, version: number, next: Metadata): Promise<CommitResult> {
+  if (deletesOldMetadata(base.metadata) && !(await isInHistory(base, version, next).catch(() => false))) {
+    return {
+      kind: "unknown",
+      reason: `It is not known whether this commit is version ${version} of ${base.root}, since other writers delete old versions.`,
+      remedy: "Look at the table's history before making the change again. Nothing was deleted.",
+    };
+  }
+  if (deletesOldMetadata(next)) await deleteUnlogged(base, version, next).catch(() => undefined);
+  return { kind: "committed" };
 }
 
 export function folderOperations(storage: Storage, root: string): TableOperations {
@@ -173,7 +253,7 @@ export function folderOperations(storage: Storage, root: string): TableOperation
       const version = (versionedFile(fileName(metadataFile))?.version ?? NaN) + 1;
       // The base's settings decide the file name, so that writers racing from the same base race for the same name.
       const isGzipped = hasGzippedMetadata(metadata);
-      const document = applyUpdates(metadata, recordedPath(base, metadataFile), updates);
+      const document = documentAfter(base, updates);
       const next = metadataFrom(document);
       const result = await publishVersion(storage, root, version, document, isGzipped);
       return result.kind === "committed" ? finishCommit(base, version, next) : result;

@@ -4,7 +4,7 @@ import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
 import { ANY_ROW, type Predicate } from "../../model/predicate";
 import type { FileDiff, FileChange, VersionFiles } from "../../model/history";
-import { retypedFields } from "../../common/diff/retyping";
+import { retypedFields } from "../../common/diff/definition";
 import { type Field, NO_FIELD_ID, type ResolvedField, mapFields, nameOf } from "../../model/schema";
 import { type Manifest, type ManifestEntry, contentBytes, fileKey } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";

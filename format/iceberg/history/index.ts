@@ -1,15 +1,21 @@
 import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
-import type { ComparedColumns, CommitDetails, History, CommitTotals } from "../../model/history";
+import type {
+  CommitDetails,
+  CommitTotals,
+  ComparedColumns,
+  History,
+  TableDefinition,
+} from "../../model/history";
 import type { VersionSelector } from "../../model/operation";
 import type { TableVersion } from "../../model/version";
+import { unlessDamaged } from "../../common/repair/repair";
 import { readManifestList } from "../manifests/read";
 import { MAIN_BRANCH, type Schema, type Snapshot, ancestorsOf, parentOf } from "../metadata/metadata";
 import type { TableSource } from "../metadata/source";
 import { newestFirst, operationOf, resolveVersion, summaryCount, versionOf } from "../metadata/versions";
-import { definitionAt, definitionIn, specAt, unlessDamaged } from "./definition";
+import { definitionAt, definitionIn, specAt, transactionOf } from "./metadata-log";
 import { type Start, differenceOf } from "./difference";
-import { transactionOf } from "./transaction";
 
 function columnsOf({ fields, identifierIds }: Schema): ComparedColumns {
   return { fields, keyIds: identifierIds };
@@ -81,10 +87,11 @@ export function historyOf(source: TableSource): History {
       const isCurrent = columns === "current" || isBranch(to) || (isBranch(from) && !includesFrom);
       const own = metadata.schemas.find(({ id }) => id === newest?.schemaId);
       const schema = (isCurrent ? undefined : own) ?? metadata.schema;
-      async function definitionOf(snapshot: Start, isNow: boolean, signal: AbortSignal) {
-        if (isNow) return definitionIn(metadata);
-        return typeof snapshot === "object" ? definitionAt(source, snapshot, signal) : undefined;
-      }
+      const definitionOf = async (
+        snapshot: Start,
+        signal: AbortSignal,
+      ): Promise<TableDefinition | undefined> =>
+        typeof snapshot === "object" ? definitionAt(source, snapshot, signal) : undefined;
       return {
         ...columnsOf(schema),
         // Identifier fields that were declared later identify earlier rows too.
@@ -94,8 +101,10 @@ export function historyOf(source: TableSource): History {
         startsAfresh: includesFrom && start === undefined && first !== newestFirst(metadata).at(-1),
         differ: (filter, signal) => differenceOf(source, [start, end], schema.fields, filter, signal),
         definitions: async (signal) => [
-          await definitionOf(start, isBranch(from) && !includesFrom, signal),
-          (await definitionOf(end, isBranch(to) && !includesFrom, signal)) ?? definitionIn(metadata),
+          isBranch(from) && !includesFrom ? definitionIn(metadata) : await definitionOf(start, signal),
+          end === undefined || (isBranch(to) && !includesFrom)
+            ? definitionIn(metadata)
+            : await definitionAt(source, end, signal),
         ],
       };
     },

@@ -5,7 +5,6 @@ import { bullets, code, grid, paragraphs } from "../../common/language/markdown"
 import {
   codeAt,
   integerAt,
-  joined,
   longTime,
   memberOf,
   scalarOf,
@@ -13,6 +12,7 @@ import {
   textAt,
 } from "../../common/language/descriptors";
 import { typeText } from "../../model/schema";
+import { joinDescription } from "../../model/outline";
 import { parseTransform, termText } from "../metadata/transforms";
 import { type FieldEntry, type SchemaEntry, fieldAndAncestors } from "../rules/document/schemas";
 import type { Facts } from "./facts";
@@ -88,7 +88,7 @@ export function layoutLine(layout: JsonNode, facts: Facts, whenEmpty: string): s
 
 export function snapshotLine(snapshot: JsonNode): string {
   const when = shortTime(integerAt(snapshot, "timestamp-ms"));
-  return joined(textAt(snapshot, "summary", "operation"), when);
+  return joinDescription(textAt(snapshot, "summary", "operation"), when);
 }
 
 /** `current`, and the branches and tags that point at the snapshot. */
@@ -112,7 +112,7 @@ export function snapshotHover(snapshot: JsonNode, id: string, facts: Facts): str
   const sequence = integerAt(snapshot, "sequence-number");
   const isCurrent = textAt(facts.root, "current-snapshot-id") === id;
   return paragraphs(
-    joined(
+    joinDescription(
       `**Snapshot** ${code(id)}`,
       quoted("summary", "operation"),
       sequence !== undefined && `sequence ${sequence}`,

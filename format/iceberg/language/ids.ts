@@ -1,8 +1,9 @@
 // The six kinds of id. Each kind has its own range, so field 1000 is not partition field 1000.
 import type { Span } from "../../model/finding";
+import { joinDescription } from "../../model/outline";
 import { code, paragraphs } from "../../common/language/markdown";
 import type { DescribedValue, Descriptor } from "../../common/language/language";
-import { integerAt, joined, memberOf } from "../../common/language/descriptors";
+import { integerAt, memberOf } from "../../common/language/descriptors";
 import { NO_SNAPSHOT } from "../rules/document/history";
 import * as describe from "./descriptions";
 import type { Facts } from "./facts";
@@ -143,7 +144,7 @@ export function refersTo<Item>(kind: IdKind<Item>, meaning?: string): Descriptor
         .map(([id, item]) => ({
           label: id,
           json: descriptor.json === "string" ? `"${id}"` : id,
-          detail: joined(
+          detail: joinDescription(
             kind.line(item, facts),
             kind.noun === SNAPSHOT.noun && describe.snapshotNames(id, facts).join(", "),
           ),

@@ -7,9 +7,7 @@ import {
   codeAt,
   filePath,
   flag,
-  withHeading,
   integerAt,
-  joined,
   list,
   map,
   number,
@@ -17,8 +15,10 @@ import {
   size,
   text,
   textAt,
+  withHeading,
 } from "../../common/language/descriptors";
 import { fileName } from "../../storage/location";
+import { joinDescription } from "../../model/outline";
 import { columnType } from "./descriptions";
 import type { Facts } from "./facts";
 import { FIELD, ORDER, SCHEMA, SNAPSHOT, SPEC, refersTo } from "./ids";
@@ -33,7 +33,7 @@ function bound(meaning: string): Descriptor<Facts> {
       const field = facts.fields.get(textAt(parent.node, "field_id") ?? "");
       const own = (key: string): string | undefined => codeAt(parent.node, [key]);
       return paragraphs(
-        joined(own("name") ?? own("field"), field && code(columnType(field))),
+        joinDescription(own("name") ?? own("field"), field && code(columnType(field))),
         bullets({
           "At least": own("lower_bound"),
           "At most": own("upper_bound"),
@@ -206,7 +206,7 @@ export const MANIFEST_VIEW = record<Facts>(undefined, {
   manifests: list(
     "The manifests that together make up the snapshot.",
     file(MANIFEST, "manifest_path", ({ node }) =>
-      joined(
+      joinDescription(
         textAt(node, "content"),
         ...["added", "existing", "deleted"].map((status) => {
           const count = integerAt(node, `${status}_files_count`) ?? 0n;
@@ -218,7 +218,7 @@ export const MANIFEST_VIEW = record<Facts>(undefined, {
   entries: list(
     "One entry for each file, with the values that it inherits filled in.",
     file(ENTRY, "file_path", ({ node }) =>
-      joined(textAt(node, "status"), countText(integerAt(node, "record_count") ?? 0, "row")),
+      joinDescription(textAt(node, "status"), countText(integerAt(node, "record_count") ?? 0, "row")),
     ),
   ),
   header: withHeading(HEADER, () => ({ kind: "group", name: "header", isLeaf: true })),

@@ -18,7 +18,7 @@ import {
   time,
   notOffered,
 } from "../../common/language/descriptors";
-import { memoized } from "../../common/language/values";
+import { memoized } from "../../common/memoized";
 import { KNOWN_PROPERTIES, type KnownProperty, knownProperty } from "../metadata/known-properties";
 import { metadataDocument } from "../views/documents";
 import { columnPath } from "./descriptions";

@@ -7,16 +7,16 @@ import type { DescribedValue, Suggestion, Descriptor } from "../../common/langua
 import {
   type Descriptors,
   flag,
-  withHeading,
   integerAt,
-  joined,
   list,
   lookUp,
   record,
   scalarOf,
   text,
   textAt,
+  withHeading,
 } from "../../common/language/descriptors";
+import { joinDescription } from "../../model/outline";
 import { parseTransform, canTransform } from "../metadata/transforms";
 import { needsV3, parseLeafType } from "../metadata/types";
 import { nestedKind } from "../rules/document/schemas";
@@ -151,7 +151,10 @@ const COLUMN = withHeading(
   ({ node }) => ({
     kind: "column",
     name: textAt(node, "name") ?? "?",
-    detail: joined(textAt(node, "type") ?? textAt(node, "type", "type"), `id ${textAt(node, "id") ?? "?"}`),
+    detail: joinDescription(
+      textAt(node, "type") ?? textAt(node, "type", "type"),
+      `id ${textAt(node, "id") ?? "?"}`,
+    ),
   }),
 );
 
@@ -189,7 +192,7 @@ function identified<Item>(
     return {
       kind: "schema",
       name: key ?? `${kind.noun} ${id ?? "?"}`,
-      detail: joined(isCurrent && "current", item !== undefined && kind.line(item, facts)),
+      detail: joinDescription(isCurrent && "current", item !== undefined && kind.line(item, facts)),
       // Hundreds of schemas, each with all its columns, would bury the ones in use.
       isLeaf: !isCurrent,
     };

@@ -4,11 +4,10 @@ import {
   type Descriptors,
   duration,
   filePath,
-  withHeading,
-  joined,
   list,
   lookUp,
   map,
+  notOffered,
   number,
   quotedNumber,
   record,
@@ -17,8 +16,9 @@ import {
   text,
   textAt,
   time,
-  notOffered,
+  withHeading,
 } from "../../common/language/descriptors";
+import { joinDescription } from "../../model/outline";
 import { snapshotLine, snapshotNames } from "./descriptions";
 import type { Facts } from "./facts";
 import { SCHEMA, SNAPSHOT, defines, refersTo } from "./ids";
@@ -136,7 +136,7 @@ export const SNAPSHOT_OBJECT = withHeading(
     return {
       kind: "version",
       name: id,
-      detail: joined(snapshotNames(id, facts).join(", "), snapshotLine(node)),
+      detail: joinDescription(snapshotNames(id, facts).join(", "), snapshotLine(node)),
       isLeaf: true,
     };
   },
@@ -160,7 +160,7 @@ export const REFS = map(
     ({ key = "", node }) => ({
       kind: "version",
       name: key,
-      detail: joined(textAt(node, "type"), textAt(node, "snapshot-id")),
+      detail: joinDescription(textAt(node, "type"), textAt(node, "snapshot-id")),
     }),
   ),
 );

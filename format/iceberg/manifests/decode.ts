@@ -1,6 +1,7 @@
 // From the records of a manifest or a manifest list to the model.
-import { corrupt, decoding, mandatory } from "../../base/errors";
+import { DecodeError, corrupt, decoding, mandatory } from "../../base/errors";
 import type { AvroFile } from "../../codec/avro/container";
+import { deferredLookup, deferredValue } from "../../codec/avro/schema";
 import {
   type DataType,
   type Field,
@@ -13,17 +14,18 @@ import { compareScalars, isComposite } from "../../model/value";
 import type { PartitionField, PartitionSpec, Snapshot } from "../metadata/metadata";
 import { type PartitionTuple, partitionFieldType } from "../metadata/partitioning";
 import { type TableSource, specWithId } from "../metadata/source";
-import { type Row, membersOf } from "./members";
+import { type Members, type Row, membersOf } from "./members";
 import {
   type ContentFile,
   ENTRY_STATUSES,
   FILE_CONTENTS,
-  MANIFEST_CONTENTS,
   type Manifest,
+  MANIFEST_CONTENTS,
   type ManifestEntry,
   ManifestError,
+  type MetricLookups,
+  type Metrics,
 } from "./model";
-import { metricLookupsOf, metricsOf } from "./statistics";
 
 /** A manifest or a manifest list, with only its header decoded. */
 export interface ManifestFile {
@@ -137,6 +139,56 @@ function outOfRangeFinder(
         return value !== null && (compareScalars(value, lower) < 0 || compareScalars(value, upper) > 0);
       }),
     )?.field;
+}
+
+/** A file's column metrics stay encoded in its manifest entry until they are needed. */
+export const METRIC_IDS: ReadonlySet<number> = new Set([108, 109, 110, 137, 111, 125, 128]);
+
+export function metricsOf(data: Members, row: Row): Metrics {
+  function map<T extends Value>(id: number, isValue: (value: Value) => value is T): Map<number, T> {
+    const pairs = deferredValue(data.value(row, id)) ?? [];
+    const isPair = (pair: Value): pair is readonly [number, T] =>
+      isComposite(pair) && typeof pair[0] === "number" && isValue(pair[1] ?? null);
+    if (!isComposite(pairs) || !pairs.every(isPair))
+      throw new DecodeError(`field ${id} is not a map of statistics`);
+    return new Map(pairs);
+  }
+  const isCount = (value: Value): value is bigint => typeof value === "bigint";
+  const isBound = (value: Value): value is Uint8Array => value instanceof Uint8Array;
+  return {
+    columnSizes: map(108, isCount),
+    valueCounts: map(109, isCount),
+    nullCounts: map(110, isCount),
+    nanCounts: map(137, isCount),
+    lowerBounds: map(125, isBound),
+    upperBounds: map(128, isBound),
+  };
+}
+
+const NONE: ReadonlyMap<number, never> = new Map<number, never>();
+
+function lookup(stored: Value, kind: "long" | "binary"): unknown {
+  return stored === null ? NONE : deferredLookup(stored, kind);
+}
+
+/** Metrics with unusual Avro types fall back to `metricsOf`, which decodes and validates them all. */
+export function metricLookupsOf(data: Members, row: Row): MetricLookups {
+  const all = {
+    columnSizes: lookup(data.value(row, 108), "long"),
+    valueCounts: lookup(data.value(row, 109), "long"),
+    nullCounts: lookup(data.value(row, 110), "long"),
+    nanCounts: lookup(data.value(row, 137), "long"),
+    lowerBounds: lookup(data.value(row, 125), "binary"),
+    upperBounds: lookup(data.value(row, 128), "binary"),
+  };
+  const areUsual =
+    all.columnSizes &&
+    all.valueCounts &&
+    all.nullCounts &&
+    all.nanCounts &&
+    all.lowerBounds &&
+    all.upperBounds;
+  return areUsual ? (all as MetricLookups) : metricsOf(data, row);
 }
 
 /** The entries that `keeps` accepts, deleted ones included. The rest are validated, and dropped batch by batch. */

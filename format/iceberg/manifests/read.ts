@@ -4,9 +4,14 @@ import { corrupt, unsupported } from "../../base/errors";
 import type { Snapshot } from "../metadata/metadata";
 import type { TableSource } from "../metadata/source";
 import { type FileTotals, totalsInList, totalsOfFiles, truncationProblem } from "./completeness";
-import { type ManifestFile, decodeManifest, decodeManifestList, describeInlineManifest } from "./decode";
+import {
+  type ManifestFile,
+  METRIC_IDS,
+  decodeManifest,
+  decodeManifestList,
+  describeInlineManifest,
+} from "./decode";
 import { type ContentFile, type Manifest, type ManifestEntry, mayHaveLiveFiles } from "./model";
-import { METRIC_IDS } from "./statistics";
 
 export async function openManifestFile(source: TableSource, path: string): Promise<ManifestFile> {
   const location = source.resolve(path);

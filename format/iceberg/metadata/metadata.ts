@@ -16,6 +16,7 @@ import { decodeText } from "../../codec/text";
 import { maxOf } from "../../base/collections";
 import { DecodeError, TableError, problemOf, mandatory, unsupported } from "../../base/errors";
 import { type Field, type ResolvedField, allFields, fieldById } from "../../model/schema";
+import { LAST_UPDATED, ROW_ID } from "../../model/scan";
 import { type Transform, parseTransform } from "./transforms";
 import { fieldsFromJson } from "./types";
 
@@ -284,6 +285,11 @@ export function parseMetadata(bytes: Uint8Array, location: string): Metadata {
       cause: error,
     });
   }
+}
+
+/** The row lineage columns, which a rewrite copies too. Where one is null, readers inherit it from the file. */
+export function lineageFields({ formatVersion }: Metadata): readonly Field[] {
+  return formatVersion >= 3 ? [ROW_ID, LAST_UPDATED] : [];
 }
 
 /** A field's latest definition, even if it has since been dropped. Types only widen, so this is its widest type. */

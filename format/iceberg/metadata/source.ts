@@ -32,7 +32,7 @@ export interface TableSource {
   /** Why clean-up may delete none of its files, if its catalog says so. */
   readonly deleteRefusal?: Refusal;
   /** Why this may not be the table's current version. It can be browsed, but its rows are refused. */
-  readonly doubt?: Refusal;
+  readonly ambiguity?: Refusal;
   /** Turns a path that the metadata records into a location in storage. */
   readonly resolve: (path: string) => string;
 }

@@ -1,4 +1,4 @@
-import { type Refusal, TableError } from "../../base/errors";
+import type { Refusal } from "../../base/errors";
 import {
   type ChangeKind,
   type FormatChange,
@@ -8,16 +8,16 @@ import {
 import { type Plan, withRollbackTarget } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
+import { ensureNoRefusal } from "../../common/plans";
 import { type CommitBase, type Edit, planEdit } from "../commit/plans";
 import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
 import type { TableSource } from "../metadata/source";
 import { cleanUpRefusal } from "./cleanup/refusals";
 import { fastForward, planCherryPick } from "./refs/branches";
 import { createRef, dropRef, rollBack, rollBackTarget } from "./refs/refs";
-import { setIdentifierFields } from "./schema/identifiers";
+import { addColumns, alterColumn, dropColumns, renameColumn, setIdentifierFields } from "./schema/schema";
 import { changePartitioning, setSortOrder } from "./schema/partitioning";
 import { setProperties, unsetProperties } from "./schema/properties";
-import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema/schema";
 
 const CONSTRAINTS = {
   message: "Iceberg has no CHECK constraints.",
@@ -63,8 +63,7 @@ export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | unde
 }
 
 function ensureAllowed(source: TableSource, change: FormatChange): asserts change is Offered {
-  const refusal = refusalOf(source, change.kind);
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  ensureNoRefusal("read-only", refusalOf(source, change.kind));
 }
 
 function editOf(source: TableSource, change: MetadataEdit, signal: AbortSignal): Edit | Promise<Edit> {
@@ -138,7 +137,7 @@ export async function planChange(
       return (await import("./cleanup/orphans")).planOrphanRemoval(base, change, work);
     case "restore-quarantine":
     case "purge-quarantine":
-      return (await import("./cleanup/quarantine")).planQuarantine(base, change, work);
+      return (await import("./cleanup/listing")).planQuarantine(base, change, work);
     case "roll-back": {
       const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
       return withRollbackTarget(plan, String(rollBackTarget(base.source.metadata, change).id));

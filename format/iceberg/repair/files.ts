@@ -107,7 +107,7 @@ export async function repairFiles(source: TableSource, isEarlier: boolean, work:
       title: `Return to snapshot ${target.id}, the last good one`,
       details: [`${cause ?? ""} It cannot just be dropped, since rows would vanish or come back.`],
       warning: `${countText(undone, "commit")} will be undone (${lost}): rows that ${they} added go, and rows that ${they} deleted come back. If the file can be restored, do that instead.`,
-      doubt: cause,
+      whyRecoverable: cause,
     };
     const { missing, hasDeletes } = check;
     // A deletion vector must go with its data file.

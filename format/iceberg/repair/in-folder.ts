@@ -1,10 +1,10 @@
-// Repair Table for a table with no catalog.
+// Repair Table for a table with no catalog. It also repairs `version-hint.text`, the only file that is ever overwritten.
 import { TableError, present } from "../../base/errors";
-import type { RepairRequest } from "../../common/repair/repair";
+import { type RepairRequest, type RepairStep, unlessDamaged } from "../../common/repair/repair";
 import { METADATA_FOLDER, type VersionedFile } from "../../common/table-folder";
 import type { Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
-import { joinLocation } from "../../storage/location";
+import { joinLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import {
   catalogRefusal,
@@ -14,10 +14,10 @@ import {
   sourceFrom,
   updateHint,
 } from "../folder/table-operations";
-import { listVersionedFiles } from "../metadata/file-names";
+import { HINT_FILE, listVersionedFiles, versionByHint } from "../metadata/file-names";
 import { hasGzippedMetadata } from "../metadata/settings";
+import { type TableSource, loggedFileNames } from "../metadata/source";
 import { icebergLinter } from "../rules/linter";
-import { repairHint } from "./hint";
 import { type MetadataVersions, planRepairOf } from "./plan";
 
 /** Newest first. A repair needs one newest version, in a folder that no catalog owns. */
@@ -35,6 +35,36 @@ async function ownVersions(storage: Storage, root: string): Promise<VersionedFil
     message: `In ${root}, ${first.name} and ${second.name} claim one version, and each may hold rows that the other lacks.`,
     remedy: "Compare the two, and move the stray one out of the folder.",
   });
+}
+
+/** `files` is newest first. Throws when the hint leads to a version that is not in the newest one's metadata log. */
+async function repairHint(
+  source: TableSource,
+  files: readonly VersionedFile[],
+): Promise<RepairStep | undefined> {
+  const { storage, metadataFile, root } = source;
+  const folder = parentLocation(metadataFile);
+  const newest = files[0]?.version ?? 0;
+  const text = await storage.read(joinLocation(folder, HINT_FILE)).then(String, unlessDamaged);
+  if (text === undefined || text.trim() === String(newest)) return undefined;
+
+  const reached = (await versionByHint(storage, folder, files)) ?? newest;
+  const logged = loggedFileNames(source);
+  if (reached < newest && !files.some(({ name, version }) => version === reached && logged.has(name))) {
+    throw new TableError({
+      code: "corrupt",
+      message: `In ${root}, ${HINT_FILE} leads to v${reached}, and v${newest} does not say that it came from it.`,
+      remedy: "Compare the two, and move the stray one out of the folder.",
+    });
+  }
+  const isAhead = Number(text) > newest;
+  return {
+    rule: "metadata-pointer-suspect",
+    title: `Point ${HINT_FILE} at version ${newest}`,
+    warning: isAhead
+      ? `The hint names version ${Number(text)}, whose file is gone. If it can be restored, do that instead: what it committed is not in the table.`
+      : undefined,
+  };
 }
 
 async function metadataVersionsOf(storage: Storage, root: string): Promise<MetadataVersions> {

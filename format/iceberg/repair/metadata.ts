@@ -5,15 +5,24 @@ import { type JsonObject, asObject, parseJson } from "../../base/json";
 import { decodeText, markedEncoding } from "../../codec/text";
 import { applyFixes } from "../../common/lint/apply-fixes";
 import { isTruncated } from "../../common/repair/losses";
-import { type RepairRequest, type RepairStep, damageOf, namesText } from "../../common/repair/repair";
+import {
+  type RepairRequest,
+  type RepairStep,
+  damageOf,
+  namesText,
+  unlessDamaged,
+} from "../../common/repair/repair";
+import { METADATA_FOLDER } from "../../common/table-folder";
 import type { Finding } from "../../model/finding";
-import { fileName } from "../../storage/location";
+import { fileName, joinLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
-import { MAX_FIELD_ID } from "../rules/document/counters";
+import { type TableSource, recordedPath } from "../metadata/source";
+import { MAX_FIELD_ID } from "../rules/document/fixes";
 import { lintMetadata, metadataFixes } from "../rules/index";
 import { jsonInvalid } from "../rules/structure/json-invalid";
 import { requiredFieldMissing } from "../rules/structure/required-field-missing";
+import { readManifestList } from "../manifests/read";
 
 /** One metadata file, after the requested fixes have been applied in memory. */
 export interface FixedVersion {
@@ -94,13 +103,52 @@ export async function withEarlierCounters(
   return { ...version, metadata: withCountersOf(version.metadata, [original]) };
 }
 
+const PLACEHOLDER = { id: 0n, sequenceNumber: 0n, timestampMs: 0, summary: new Map(), inlineManifests: [] };
+
+/**
+ * Raises the sequence and row id counters past every manifest list in the folder that the metadata does not name.
+ * Falling back to an earlier version abandons those snapshots, and their numbers must not be reused.
+ */
+export async function withLostCounters(source: TableSource, signal: AbortSignal): Promise<TableSource> {
+  const { storage, root, metadata } = source;
+  if (metadata.formatVersion === 1) return source;
+  const folder = joinLocation(root, METADATA_FOLDER);
+  const named = new Set(
+    Array.from(metadata.snapshots.values(), ({ manifestList = "" }) => fileName(manifestList)),
+  );
+  let { lastSequenceNumber, nextRowId } = metadata;
+
+  for (const { name } of await storage.list(folder)) {
+    if (!/^snap-.*\.avro$/.test(name) || named.has(name)) continue;
+    signal.throwIfAborted();
+    const manifestList = recordedPath(source, joinLocation(folder, name));
+    const manifests = await readManifestList(source, { ...PLACEHOLDER, manifestList }, signal).catch(
+      unlessDamaged,
+    );
+    for (const { sequenceNumber, firstRowId = 0n, rows } of manifests ?? []) {
+      const end = firstRowId + BigInt((rows.added ?? 0) + (rows.existing ?? 0));
+      if (sequenceNumber > lastSequenceNumber) lastSequenceNumber = sequenceNumber;
+      if (end > nextRowId) nextRowId = end;
+    }
+  }
+  const document = {
+    ...metadata.document,
+    "last-sequence-number": lastSequenceNumber,
+    ...(metadata.formatVersion >= 3 && { "next-row-id": nextRowId }),
+  };
+  return { ...source, metadata: metadataFrom(document) };
+}
+
 /** If the newest version loads, an earlier one is better only if it lacks one of the newest one's errors. */
 function isBetter(version: FixedVersion, newest: FixedVersion): boolean {
   const rules = new Set(version.errors.map(({ rule }) => rule));
   return typeof newest.metadata === "string" || newest.errors.some(({ rule }) => !rules.has(rule));
 }
 
-async function doubtAbout(storage: Storage, abandoned: readonly FixedVersion[]): Promise<string | undefined> {
+async function whyRecoverable(
+  storage: Storage,
+  abandoned: readonly FixedVersion[],
+): Promise<string | undefined> {
   for (const { file, errors, metadata } of abandoned) {
     if (isTruncated(await storage.read(file), "document")) continue;
     const fault = errors[0]?.message ?? (typeof metadata === "string" ? metadata : "");
@@ -138,7 +186,7 @@ export async function lastGoodVersion(
       title: `Return to ${fileName(file)}, the last good version`,
       details: [cause],
       warning: `What ${countText(abandoned.length, "later version")} (${names}) changed is lost to the table, rows included.${schemaId > metadata.schema.id ? " The schema goes back too." : ""} Their files stay on disk.`,
-      doubt: await doubtAbout(storage, abandoned),
+      whyRecoverable: await whyRecoverable(storage, abandoned),
     };
     const good = { ...version, metadata: withCountersOf(metadata, texts), steps: [step, ...version.steps] };
     return withEarlierCounters(storage, good, earlier[abandoned.length]);

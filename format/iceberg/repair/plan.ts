@@ -1,6 +1,5 @@
 // Repair Table: one new version that fixes the metadata document, the current snapshot and the version hint.
 import { countText } from "../../base/display";
-import { TableError } from "../../base/errors";
 import { type JsonObject, printJson } from "../../base/json";
 import { NewFiles } from "../../common/commit/new-files";
 import type { CommitResult } from "../../common/commit/publish";
@@ -16,6 +15,7 @@ import {
   planOfRepair,
   coversRules,
 } from "../../common/repair/repair";
+import { ensureNoRefusal } from "../../common/plans";
 import type { Outcome, Plan, Preview } from "../../model/plan";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
@@ -26,14 +26,14 @@ import { writeRefusal } from "../commit/writability";
 import { type TableSource, recordedPath } from "../metadata/source";
 import { icebergLinter } from "../rules/linter";
 import { type FileRepair, repairFiles } from "./files";
-import { withLostCounters } from "./lost-snapshots";
 import {
   type FixedVersion,
   type LoadableVersion,
-  lastGoodVersion,
   fixVersion,
+  lastGoodVersion,
   storedDocument,
   withEarlierCounters,
+  withLostCounters,
 } from "./metadata";
 
 /** A table's metadata files, as its folder or its catalog has them now. */
@@ -82,7 +82,7 @@ function diffFrom(stored: FixedVersion, after: JsonObject): Preview["diff"] {
   return before ? diffOf(before, after) : { before: stored.original, after: `${printJson(after, 2)}\n` };
 }
 
-async function workOut(versions: MetadataVersions, request: RepairRequest, work: Work): Promise<Repair> {
+async function buildRepair(versions: MetadataVersions, request: RepairRequest, work: Work): Promise<Repair> {
   const { storage, revision } = versions;
   const newest = await fixVersion(storage, versions.newest, request);
   const start = await versionToRepair(storage, newest, versions.earlier, request, work.signal);
@@ -90,8 +90,7 @@ async function workOut(versions: MetadataVersions, request: RepairRequest, work:
   const metadataFile = start.file;
   const isEarlier = metadataFile !== newest.file;
   const loaded = await versions.sourceOf(start);
-  const refusal = writeRefusal(loaded);
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  ensureNoRefusal("read-only", writeRefusal(loaded));
   const source = isEarlier ? await withLostCounters(loaded, work.signal) : loaded;
   const { metadata } = source;
 
@@ -106,7 +105,8 @@ async function workOut(versions: MetadataVersions, request: RepairRequest, work:
     hint && (changes.length > 0 || coversRules(request, hint.rule)) ? [...changes, hint] : changes;
 
   const remaining = remainingErrors(start);
-  const losesRows = isEarlier || changes.some(({ doubt }) => doubt !== undefined) || files.steps.length > 0;
+  const losesRows =
+    isEarlier || changes.some(({ whyRecoverable }) => whyRecoverable !== undefined) || files.steps.length > 0;
 
   const base = { ...source, metadata: { ...metadata, currentSnapshot: files.target } };
   const documentAfter = (updates: readonly Update[]): JsonObject =>
@@ -151,7 +151,7 @@ export function planRepairOf(
 ): Promise<Plan> {
   ensureKnownRules(request, [...icebergLinter.documentRules, ...icebergLinter.tableRules]);
   return planOfRepair(
-    { computeRepair: async (asked, current) => workOut(await read(), asked, current), check },
+    { computeRepair: async (asked, current) => buildRepair(await read(), asked, current), check },
     request,
     work,
   );

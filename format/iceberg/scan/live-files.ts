@@ -1,11 +1,13 @@
-// The live files of the current snapshot, and the checks that a rewrite makes on them.
+// The live files of the current snapshot, their row counts, and the checks that a rewrite makes on them.
 import { corrupt, invalid, unsupported } from "../../base/errors";
+import { sumOf } from "../../base/collections";
+import type { FileAndRowCounts } from "../../model/health-metrics";
 import { type ContentFile, type ManifestEntry, fileKey } from "../manifests/model";
 import { readSnapshotEntries } from "../manifests/read";
 import type { Metadata, PartitionSpec } from "../metadata/metadata";
 import { type TableSource, specWithId } from "../metadata/source";
 import { transformText } from "../metadata/transforms";
-import { type DeleteIndex, indexDeletes, possibleDeletes } from "./delete-index";
+import { type DeleteIndex, allDeletes, indexDeletes, possibleDeletes } from "./delete-index";
 
 export interface LiveFiles {
   readonly source: TableSource;
@@ -83,4 +85,25 @@ export function unneededDeletes(
 
 export function keysOf(entries: readonly ManifestEntry[]): Set<string> {
   return new Set(entries.map(({ file }) => fileKey(file)));
+}
+
+export function rowsIn(entries: readonly ManifestEntry[]): number {
+  return sumOf(entries, ({ file }) => Math.max(0, file.recordCount));
+}
+
+/** Also returns the delete files that apply. `tableRows` is the number of rows in all of the table's data files. */
+export function countFilesAndRows(
+  data: readonly ManifestEntry[],
+  index: DeleteIndex,
+  tableRows: number,
+): { counts: FileAndRowCounts; deletes: ReadonlySet<ManifestEntry> } {
+  const deletes = new Set<ManifestEntry>();
+  for (const entry of data) for (const each of allDeletes(index.deletesFor(entry))) deletes.add(each);
+  const rows = rowsIn(data);
+  // Nothing says which files a global equality delete hits, so its rows are spread in proportion to row counts.
+  const shareOf = (entry: ManifestEntry): number =>
+    entry.file.content === "equality-deletes" && index.isGlobal(entry) ? rows / Math.max(1, tableRows) : 1;
+  const deleted = Math.round(sumOf([...deletes], (entry) => entry.file.recordCount * shareOf(entry)));
+  const deletedRows = Math.min(rows, deleted);
+  return { counts: { dataFiles: data.length, deleteFiles: deletes.size, rows, deletedRows }, deletes };
 }

@@ -9,6 +9,7 @@ import {
   fieldById,
   isFloating,
 } from "../../model/schema";
+import { memoized } from "../../common/memoized";
 import type { ContentFile, Manifest, MetricLookups, PartitionSummary } from "../manifests/model";
 import type { Metadata, PartitionField, PartitionSpec } from "../metadata/metadata";
 import { partitionFieldType } from "../metadata/partitioning";
@@ -200,10 +201,5 @@ export function prunerFor(metadata: Metadata, fields: readonly Field[], filter: 
 
 /** Caches a pruner for each filter, for callers that test many files against several filters. */
 export function prunersFor(metadata: Metadata, fields: readonly Field[]): (filter: Predicate) => Pruner {
-  const pruners = new WeakMap<Predicate, Pruner>();
-  return (filter) => {
-    const pruner = pruners.get(filter) ?? prunerFor(metadata, fields, filter);
-    pruners.set(filter, pruner);
-    return pruner;
-  };
+  return memoized((filter: Predicate) => prunerFor(metadata, fields, filter));
 }

@@ -1,15 +1,15 @@
 // Scan planning: from a snapshot to the files that the engine must read.
 import { mapAhead, mapConcurrently } from "../../base/concurrency";
-import { TableError, corrupt, decoding, mandatory } from "../../base/errors";
+import { corrupt, decoding, mandatory } from "../../base/errors";
 import { loadVectorDecoder, unframeVector } from "../../codec/puffin/deletion-vector";
 import type { Predicate } from "../../model/predicate";
 import type { EqualityDelete, ScanFile, TableFile } from "../../model/scan";
 import type { Value } from "../../model/schema";
 import type { TableState } from "../../model/version";
+import { ensureNoRefusal } from "../../common/plans";
 import type { ContentFile, Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
-import { lineageFields } from "../metadata/lineage";
-import { lastKnownField } from "../metadata/metadata";
+import { lastKnownField, lineageFields } from "../metadata/metadata";
 import { columnIdentifier } from "../metadata/name-mapping";
 import { type TableSource, specWithId } from "../metadata/source";
 import { type ResolvedVersion, resolveVersion, summaryCount } from "../metadata/versions";
@@ -115,7 +115,7 @@ async function* planFiles(
   filter: Predicate,
   signal: AbortSignal,
 ): AsyncGenerator<ScanFile> {
-  if (source.doubt !== undefined) throw new TableError({ code: "invalid", ...source.doubt });
+  ensureNoRefusal("invalid", source.ambiguity);
   if (snapshot === undefined) return;
   const pruner = prunerFor(source.metadata, schema.fields, filter);
   const manifests = (await readManifestList(source, snapshot, signal)).filter(pruner.keepsManifest);

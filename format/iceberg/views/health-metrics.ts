@@ -1,7 +1,8 @@
 import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";
-import { sqlString } from "../../common/health/conditions";
+import { SECONDS_PER_DAY } from "../../base/time";
+import { comparisonSql, sqlString } from "../../common/health/conditions";
 import { SMALL_FILE_SHARE } from "../../common/health/thresholds";
 import {
   type CommitMetrics,
@@ -11,19 +12,27 @@ import {
   type RowChangeMetrics,
 } from "../../model/health-metrics";
 import type { Work } from "../../model/work";
+import { type DataType, type Scalar, fieldById, pathOf } from "../../model/schema";
+import { ticksPerSecond } from "../../model/value";
 import { joinLocation, parentLocation } from "../../storage/location";
 import type { Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
 import { listVersionedFiles } from "../metadata/file-names";
-import { type Metadata, type Snapshot, ancestorsOf } from "../metadata/metadata";
-import { partitionText } from "../metadata/partitioning";
+import {
+  type Metadata,
+  type PartitionField,
+  type PartitionSpec,
+  type Snapshot,
+  ancestorsOf,
+} from "../metadata/metadata";
+import { type PartitionTuple, partitionText } from "../metadata/partitioning";
 import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../metadata/retention";
 import { deletesOldMetadata, targetFileBytes, targetManifestBytes } from "../metadata/settings";
 import { type TableSource, loggedFileNames, specWithId } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
+import { type TimeUnit, canTransform } from "../metadata/transforms";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "../scan/delete-index";
-import { countFilesAndRows, rowsIn } from "../scan/counts";
-import { partitionCondition } from "./partition-condition";
+import { countFilesAndRows, rowsIn } from "../scan/live-files";
 
 const DELETE_AFTER_COMMIT = "write.metadata.delete-after-commit.enabled";
 const MODES = ["delete", "update", "merge"].map((command) => `write.${command}.mode`);
@@ -43,6 +52,39 @@ function rewriteSql(where: string, option?: string): string {
 function setPropertiesSql(properties: readonly (readonly [string, string])[]): string {
   const pairs = properties.map(([key, value]) => `'${key}' = '${value}'`);
   return `ALTER TABLE t SET TBLPROPERTIES (${pairs.join(", ")})`;
+}
+
+/** The first value of a time partition, in the source column's type. */
+function startOf(unit: TimeUnit, count: number, type: DataType): Scalar {
+  if (unit === "hour") return BigInt(count) * 3600n * ticksPerSecond(type);
+  const days = unit === "day" ? count : Date.UTC(1970, unit === "year" ? count * 12 : count) / 86_400_000;
+  return type.kind === "date" ? days : BigInt(days) * SECONDS_PER_DAY * ticksPerSecond(type);
+}
+
+/** A bucket or truncate field adds no condition, so the result covers all of that field's partitions. */
+function testsOf(
+  metadata: Metadata,
+  { sourceId, transform }: PartitionField,
+  value: Scalar | null,
+): string[] {
+  const source = fieldById(metadata.schema.fields, sourceId);
+  if (source === undefined || transform.kind === "void" || !canTransform(transform, source.field.type))
+    return [];
+  const { type } = source.field;
+  const test = (operator: string, bound: Scalar | null): string[] =>
+    comparisonSql(pathOf(source), type, operator, bound);
+  const { kind } = transform;
+  if (kind === "identity" || value === null) return test("=", value);
+  if (kind === "bucket" || kind === "truncate" || kind === "unknown") return [];
+  return [
+    ...test(">=", startOf(kind, Number(value), type)),
+    ...test("<", startOf(kind, Number(value) + 1, type)),
+  ];
+}
+
+/** A SQL condition for the rows of one partition. */
+function partitionCondition(metadata: Metadata, spec: PartitionSpec, tuple: PartitionTuple): string {
+  return spec.fields.flatMap((field, index) => testsOf(metadata, field, tuple[index] ?? null)).join(" AND ");
 }
 
 function partitionsOf(

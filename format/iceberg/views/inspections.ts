@@ -1,23 +1,23 @@
 // The metadata tables, such as t.snapshots and t.files, with the columns that Spark gives them.
 import { groupBy, sumOf } from "../../base/collections";
-import { notFound } from "../../base/errors";
 import {
   BOOLEAN,
+  type InspectionColumn,
+  type Inspector,
   INSTANT,
   INT,
-  type InspectionColumn,
   LONG,
   STRING,
   inspectColumns,
-  inspectProperties,
   inspection,
+  inspectorOf,
+  inspectProperties,
   instant,
   listOf,
   mapOf,
   structOf,
 } from "../../common/views";
 import type { DataType } from "../../model/schema";
-import type { MetadataTable } from "../../model/version";
 import {
   type ContentFile,
   FILE_CONTENTS,
@@ -35,8 +35,6 @@ import { partitionKeyOf } from "../scan/delete-index";
 import { readableRanges } from "./statistics";
 
 const BINARY: DataType = { kind: "binary" };
-
-type Inspector = (source: TableSource, signal: AbortSignal) => MetadataTable | Promise<MetadataTable>;
 
 /** One struct with the fields of every spec. A table that was never partitioned has no such column. */
 function partitionColumn<Item>(
@@ -66,7 +64,7 @@ function partitionColumn<Item>(
     : [["partition", structOf(fields.map(({ name, type }) => [name, type])), valueOf]];
 }
 
-function files(include: (file: ContentFile) => boolean): Inspector {
+function files(include: (file: ContentFile) => boolean): Inspector<TableSource> {
   return async (source, signal) => {
     const entries = await readSnapshotEntries(source, source.metadata.currentSnapshot, signal);
     const measured = entries
@@ -100,7 +98,7 @@ function files(include: (file: ContentFile) => boolean): Inspector {
   };
 }
 
-const manifests: Inspector = async (source, signal) => {
+const manifests: Inspector<TableSource> = async (source, signal) => {
   const counts = (content: Manifest["content"], noun: string): InspectionColumn<Manifest>[] =>
     (["added", "existing", "deleted"] as const).map((status) => [
       `${status}_${noun}_files_count`,
@@ -135,7 +133,7 @@ const manifests: Inspector = async (source, signal) => {
   ]);
 };
 
-const partitions: Inspector = async (source, signal) => {
+const partitions: Inspector<TableSource> = async (source, signal) => {
   const { currentSnapshot, snapshots } = source.metadata;
   const entries = await readSnapshotEntries(source, currentSnapshot, signal);
   const groups = [...groupBy(entries, partitionKeyOf).values()];
@@ -163,7 +161,7 @@ const partitions: Inspector = async (source, signal) => {
   ]);
 };
 
-const detail: Inspector = ({ metadata, metadataFile }) => {
+const detail: Inspector<TableSource> = ({ metadata, metadataFile }) => {
   const { currentSnapshot: snapshot } = metadata;
   const total = (key: string) => () => (snapshot ? summaryCount(snapshot, key) : 0);
   const partitioning = activeFields(metadata.spec).map((field) => sourceTermText(metadata, field));
@@ -186,66 +184,50 @@ const detail: Inspector = ({ metadata, metadataFile }) => {
   );
 };
 
-const INSPECTORS = new Map(
-  Object.entries<Inspector>({
-    snapshots: ({ metadata }) =>
-      inspection(
-        [...metadata.snapshots.values()],
+export const inspect = inspectorOf<TableSource>({
+  snapshots: ({ metadata }) =>
+    inspection(
+      [...metadata.snapshots.values()],
+      [
+        ["committed_at", INSTANT, (snapshot) => instant(snapshot.timestampMs)],
+        ["snapshot_id", LONG, (snapshot) => snapshot.id],
+        ["parent_id", LONG, (snapshot) => snapshot.parentId],
+        ["operation", STRING, (snapshot) => snapshot.summary.get("operation")],
+        ["manifest_list", STRING, (snapshot) => snapshot.manifestList],
         [
-          ["committed_at", INSTANT, (snapshot) => instant(snapshot.timestampMs)],
-          ["snapshot_id", LONG, (snapshot) => snapshot.id],
-          ["parent_id", LONG, (snapshot) => snapshot.parentId],
-          ["operation", STRING, (snapshot) => snapshot.summary.get("operation")],
-          ["manifest_list", STRING, (snapshot) => snapshot.manifestList],
-          [
-            "summary",
-            mapOf(STRING, STRING),
-            (snapshot) => [...snapshot.summary].filter(([key]) => key !== "operation"),
-          ],
+          "summary",
+          mapOf(STRING, STRING),
+          (snapshot) => [...snapshot.summary].filter(([key]) => key !== "operation"),
         ],
-      ),
-    history({ metadata }) {
-      const ancestors = new Set(ancestorsOf(metadata, metadata.currentSnapshot).map(({ id }) => id));
-      return inspection(metadata.snapshotLog, [
-        ["made_current_at", INSTANT, (entry) => instant(entry.timestampMs)],
-        ["snapshot_id", LONG, (entry) => entry.snapshotId],
-        ["parent_id", LONG, (entry) => metadata.snapshots.get(entry.snapshotId)?.parentId],
-        ["is_current_ancestor", BOOLEAN, (entry) => ancestors.has(entry.snapshotId)],
-      ]);
-    },
-    refs: ({ metadata }) =>
-      inspection(
-        [...metadata.refs],
-        [
-          ["name", STRING, ([name]) => name],
-          ["type", STRING, ([, ref]) => ref.type.toUpperCase()],
-          ["snapshot_id", LONG, ([, ref]) => ref.snapshotId],
-          ["max_reference_age_in_ms", LONG, ([, ref]) => ref.maxRefAgeMs],
-          ["min_snapshots_to_keep", INT, ([, ref]) => ref.minSnapshotsToKeep],
-          ["max_snapshot_age_in_ms", LONG, ([, ref]) => ref.maxSnapshotAgeMs],
-        ],
-      ),
-    files: files(() => true),
-    data_files: files(({ content }) => content === "data"),
-    delete_files: files(({ content }) => content !== "data"),
-    manifests,
-    partitions,
-    columns: ({ metadata }) => inspectColumns(metadata.schema.fields),
-    properties: ({ metadata }) => inspectProperties(metadata.properties),
-    detail,
-  }),
-);
-
-export async function inspect(
-  source: TableSource,
-  name: string,
-  signal: AbortSignal,
-): Promise<MetadataTable> {
-  const inspector = INSPECTORS.get(name);
-  if (inspector === undefined)
-    throw notFound(
-      `There is no inspection table t.${name}.`,
-      `There are ${[...INSPECTORS.keys()].join(", ")}.`,
-    );
-  return inspector(source, signal);
-}
+      ],
+    ),
+  history({ metadata }) {
+    const ancestors = new Set(ancestorsOf(metadata, metadata.currentSnapshot).map(({ id }) => id));
+    return inspection(metadata.snapshotLog, [
+      ["made_current_at", INSTANT, (entry) => instant(entry.timestampMs)],
+      ["snapshot_id", LONG, (entry) => entry.snapshotId],
+      ["parent_id", LONG, (entry) => metadata.snapshots.get(entry.snapshotId)?.parentId],
+      ["is_current_ancestor", BOOLEAN, (entry) => ancestors.has(entry.snapshotId)],
+    ]);
+  },
+  refs: ({ metadata }) =>
+    inspection(
+      [...metadata.refs],
+      [
+        ["name", STRING, ([name]) => name],
+        ["type", STRING, ([, ref]) => ref.type.toUpperCase()],
+        ["snapshot_id", LONG, ([, ref]) => ref.snapshotId],
+        ["max_reference_age_in_ms", LONG, ([, ref]) => ref.maxRefAgeMs],
+        ["min_snapshots_to_keep", INT, ([, ref]) => ref.minSnapshotsToKeep],
+        ["max_snapshot_age_in_ms", LONG, ([, ref]) => ref.maxSnapshotAgeMs],
+      ],
+    ),
+  files: files(() => true),
+  data_files: files(({ content }) => content === "data"),
+  delete_files: files(({ content }) => content !== "data"),
+  manifests,
+  partitions,
+  columns: ({ metadata }) => inspectColumns(metadata.schema.fields),
+  properties: ({ metadata }) => inspectProperties(metadata.properties),
+  detail,
+});

@@ -1,7 +1,7 @@
 // The top of an Iceberg table's tree.
 import { agoText, countText, instantText, numberText } from "../../base/display";
 import { versionedFile } from "../../common/table-folder";
-import { propertiesNode, schemaNode } from "../../common/views";
+import { listNode, propertiesNode, schemaNode } from "../../common/views";
 import {
   type LazyNode,
   type LazyChildren,
@@ -12,7 +12,7 @@ import {
 } from "../../model/outline";
 import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import { isMetadataFile } from "../metadata/file-names";
-import type { Metadata, PartitionField, PartitionSpec, SnapshotRef } from "../metadata/metadata";
+import type { Metadata, PartitionField, PartitionSpec, SnapshotRef, SortField } from "../metadata/metadata";
 import {
   activeFields,
   sortFieldText,
@@ -48,41 +48,35 @@ function partitioningNode(metadata: Metadata): LazyNode {
     ...activeFields(metadata.spec),
     ...metadata.specs.filter((spec) => spec !== metadata.spec).reverse(),
   ];
-  const children = (): LazyChildren =>
-    lazyChildren(
-      items,
-      (item) => `${"fields" in item ? "spec" : "field"}-${item.id}`,
-      (item) => ("fields" in item ? earlierNode(item) : fieldNode(item)),
-    );
-  return {
+  const node: LazyNode = {
     label: "Partitioning",
     description: specText(metadata, metadata.spec),
     facts: factsOf({ "Spec id": metadata.spec.id }),
     icon: "layout",
     subject: { kind: "partitioning" },
-    children: items.length === 0 ? undefined : children,
   };
+  return listNode(
+    node,
+    items,
+    (item) => `${"fields" in item ? "spec" : "field"}-${item.id}`,
+    (item) => ("fields" in item ? earlierNode(item) : fieldNode(item)),
+  );
 }
 
 function sortOrderNode(metadata: Metadata): LazyNode {
   const { id, fields } = metadata.sortOrder;
-  const children = (): LazyChildren =>
-    lazyChildren(
-      fields,
-      (_, index) => String(index),
-      (field) => ({
-        label: sortFieldText(metadata, field),
-        icon: field.descending ? "arrow-down" : "arrow-up",
-      }),
-    );
-  return {
+  const fieldNode = (field: SortField): LazyNode => ({
+    label: sortFieldText(metadata, field),
+    icon: field.descending ? "arrow-down" : "arrow-up",
+  });
+  const node: LazyNode = {
     label: "Sort Order",
     description: sortOrderText(metadata, metadata.sortOrder) || "unsorted",
     facts: factsOf({ "Order id": id }),
     icon: "sort-precedence",
     subject: { kind: "sort-order" },
-    children: fields.length === 0 ? undefined : children,
   };
+  return listNode(node, fields, (_, index) => String(index), fieldNode);
 }
 
 function refNode(source: TableSource, [name, ref]: [string, SnapshotRef], signal: AbortSignal): LazyNode {
@@ -145,12 +139,6 @@ export function outlineOf(source: TableSource, signal: AbortSignal): LazyChildre
       ({ id }) => String(id),
       (snapshot, index) => snapshotNode(source, snapshot, metadata.snapshots.size - index, signal),
     );
-  const refs = (): LazyChildren =>
-    lazyChildren(
-      [...metadata.refs],
-      ([name]) => name,
-      (ref) => refNode(source, ref, signal),
-    );
   const tags = [...metadata.refs.values()].filter(({ type }) => type === "tag").length;
   return fixedChildren({
     schema: schemaNode(metadata.schema.fields),
@@ -163,16 +151,20 @@ export function outlineOf(source: TableSource, signal: AbortSignal): LazyChildre
       subject: { kind: "versions" },
       children: metadata.snapshots.size === 0 ? undefined : snapshots,
     },
-    refs: {
-      label: "Branches and Tags",
-      description:
-        metadata.refs.size === 0
-          ? "none"
-          : `${countText(metadata.refs.size - tags, "branch", "branches")}, ${countText(tags, "tag")}`,
-      icon: "git-branch",
-      subject: { kind: "refs" },
-      children: metadata.refs.size === 0 ? undefined : refs,
-    },
+    refs: listNode(
+      {
+        label: "Branches and Tags",
+        description:
+          metadata.refs.size === 0
+            ? "none"
+            : `${countText(metadata.refs.size - tags, "branch", "branches")}, ${countText(tags, "tag")}`,
+        icon: "git-branch",
+        subject: { kind: "refs" },
+      },
+      [...metadata.refs],
+      ([name]) => name,
+      (ref) => refNode(source, ref, signal),
+    ),
     metadata: {
       label: "Metadata Files",
       description: fileName(source.metadataFile),

@@ -1,7 +1,7 @@
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
-import { countsResult } from "../../../common/results";
-import type { Outcome, Plan, ResultSet } from "../../../model/plan";
+import { changePlan, countsResult } from "../../../common/plans";
+import { type Outcome, type Plan, type ResultSet, unchangedPlan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import type { DeltaSource } from "../../log/source";
 import { reload, tableIdOf } from "./listing";
@@ -19,7 +19,7 @@ function resultOf({ snapshot }: DeltaSource): ResultSet {
 }
 
 /** A checkpoint changes no row, so Apply writes one for whichever version is then the newest. */
-export function planCheckpoint(source: DeltaSource, work: Work): Promise<Plan> {
+export function planCheckpoint(source: DeltaSource, work: Work): Plan {
   work.signal.throwIfAborted();
   async function apply(applying: Work): Promise<Outcome> {
     const current = await reload(source, "checkpoint");
@@ -36,20 +36,11 @@ export function planCheckpoint(source: DeltaSource, work: Work): Promise<Plan> {
   }
 
   const { listing } = source;
-  const sinceCheckpoint = listing.latest - (listing.checkpoints[0]?.version ?? -1);
-  return Promise.resolve({
-    preview: isCheckpointed(source)
-      ? { summary: alreadyText(source), details: [], warnings: [], changesTable: false }
-      : {
-          summary: "Write a checkpoint of the newest version.",
-          details: [
-            `Readers then need not replay ${countText(sinceCheckpoint, "commit")}, up to version ${listing.latest}.`,
-          ],
-          warnings: [],
-          changesTable: true,
-        },
-    expected: resultOf(source),
-    apply,
-    [Symbol.asyncDispose]: () => Promise.resolve(),
+  const replayed = countText(listing.latest - (listing.checkpoints[0]?.version ?? -1), "commit");
+  const plan = changePlan(apply, resultOf(source), {
+    summary: "Write a checkpoint of the newest version.",
+    details: [`Readers then need not replay ${replayed}, up to version ${listing.latest}.`],
+    warnings: [],
   });
+  return isCheckpointed(source) ? { ...plan, preview: unchangedPlan(alreadyText(source)).preview } : plan;
 }

@@ -1,6 +1,7 @@
 // GENERATE symlink_format_manifest. It commits nothing, so Apply uses whichever version is then the newest.
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
+import { changePlan } from "../../../common/plans";
 import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import {
@@ -33,22 +34,16 @@ export async function planManifests(source: DeltaSource): Promise<Plan> {
     return { kind: "committed", summary: `Wrote ${amountText(current)}.`, result: NO_RESULT };
   }
 
-  return {
-    preview: {
-      summary: `Write ${amountText(source)}.`,
-      details: [
-        `They go in ${MANIFEST_FOLDER}, in place of those that are there. The log and the data files do not change.`,
-        ...(outdated.length === 0
-          ? []
-          : [`Deletes ${countText(outdated.length, "manifest")} of partitions that have no files.`]),
-      ],
-      warnings: keepsManifests(snapshot.metadata.configuration)
+  return changePlan(apply, NO_RESULT, {
+    summary: `Write ${amountText(source)}.`,
+    details: [
+      `They go in ${MANIFEST_FOLDER}, in place of those that are there. The log and the data files do not change.`,
+      ...(outdated.length === 0
         ? []
-        : [`Later commits will not update them, unless ${SYMLINK_MANIFESTS} is set to true.`],
-      changesTable: true,
-    },
-    expected: NO_RESULT,
-    apply,
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+        : [`Deletes ${countText(outdated.length, "manifest")} of partitions that have no files.`]),
+    ],
+    warnings: keepsManifests(snapshot.metadata.configuration)
+      ? []
+      : [`Later commits will not update them, unless ${SYMLINK_MANIFESTS} is set to true.`],
+  });
 }

@@ -1,6 +1,6 @@
 // Deletes the log from before the newest checkpoint that is past the table's log retention.
 import { instantText } from "../../../base/display";
-import { TableError, asTableError, invalid } from "../../../base/errors";
+import { asTableError, invalid } from "../../../base/errors";
 import {
   type FileUsage,
   fileUsageOf,
@@ -13,6 +13,7 @@ import type { FolderListing } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles } from "../../../common/cleanup/removal";
 import { type Candidates, planCleanUp } from "../../../common/cleanup/plan";
 import { LOG_FOLDER, isLogFile } from "../../../common/table-folder";
+import { unlessDamaged } from "../../../common/repair/repair";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
@@ -20,20 +21,14 @@ import { joinLocation, normalizeLocation } from "../../../storage/location";
 import { commitTimes } from "../../log/history";
 import { CHECKPOINT_HINT, type Checkpoint } from "../../log/listing";
 import { type Snapshot, applyBatches, readCheckpointFiles, replay } from "../../log/replay";
-import { logRetentionMs } from "../../log/table-properties";
+import { DAY_MS, logRetentionMs } from "../../log/table-properties";
 import type { DeltaSource } from "../../log/source";
 import { folderListing, reload } from "./listing";
 
-const DAY_MS = 86_400_000;
 const SIDECARS = "_sidecars/";
 
 function midnightBefore(timeMs: number): number {
   return Math.floor(timeMs / DAY_MS) * DAY_MS;
-}
-
-function unlessDamaged(error: unknown): undefined {
-  if (error instanceof TableError && ["corrupt", "not-found"].includes(error.code)) return undefined;
-  throw error;
 }
 
 function liveFilesKey({ files }: Snapshot): string {

@@ -12,12 +12,12 @@ import {
 } from "../../../common/cleanup/file-usage";
 import type { Work } from "../../../model/work";
 import { normalizeLocation, relativeLocation } from "../../../storage/location";
-import { type LogFile, actionsOf, logFileFrom } from "../../log/actions";
+import { type LogFile, filesOf } from "../../log/actions";
 import { readCommits } from "../../log/history";
 import { logFile } from "../../log/listing";
 import { physicalName } from "../../log/schema";
 import type { DeltaSource } from "../../log/source";
-import { vectorLocation } from "../../scan/vectors";
+import { locationsOf } from "../../scan/vectors";
 
 /** Where a table keeps an Iceberg mirror of itself. */
 export const MIRROR_FOLDER = "metadata";
@@ -49,10 +49,6 @@ export function folderOf(
   return { storage, root, files, isOffLimits };
 }
 
-function locationsOf(root: string, file: LogFile): string[] {
-  return [file.location, vectorLocation(root, file) ?? []].flat();
-}
-
 export function addLiveFiles(uses: Map<string, Use>, { root, snapshot }: DeltaSource): Map<string, Use> {
   for (const file of snapshot.files.values()) {
     for (const [index, location] of locationsOf(root, file).entries())
@@ -78,11 +74,9 @@ export async function reachableFiles(source: DeltaSource, work: Work): Promise<R
   for (const [index, versions] of binPack(listing.commits, COMMITS_AT_ONCE, () => 1).entries()) {
     work.report({ message: "Reading the log", fraction: (index * COMMITS_AT_ONCE) / listing.commits.length });
     for (const { version, timestampMs, actions } of await readCommits(source, versions, work.signal)) {
-      const filesOf = (kind: string): LogFile[] =>
-        decoding(logFile(root, version, "json"), () =>
-          actionsOf(actions, kind).map((native) => logFileFrom(root, native)),
-        );
-      for (const removed of filesOf("remove")) {
+      const committed = (kind: string): LogFile[] =>
+        decoding(logFile(root, version, "json"), () => filesOf(root, actions, kind));
+      for (const removed of committed("remove")) {
         // The `add` action has the deletion vector even if the `remove` leaves it out.
         const { file, version: first } = added.get(removed.location) ?? { file: removed, version: 0 };
         added.delete(removed.location);
@@ -90,11 +84,11 @@ export async function reachableFiles(source: DeltaSource, work: Work): Promise<R
         for (const location of locationsOf(root, file))
           spans.push({ location: normalizeLocation(location), first, last: version - 1 });
       }
-      for (const file of filesOf("add")) {
+      for (const file of committed("add")) {
         if (added.get(file.location)?.file.vectorId !== file.vectorId)
           added.set(file.location, { file: { ...file, native: {} }, version });
       }
-      for (const file of filesOf("cdc")) addRemovedFile(file, timestampMs);
+      for (const file of committed("cdc")) addRemovedFile(file, timestampMs);
     }
   }
 

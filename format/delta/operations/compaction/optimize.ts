@@ -1,5 +1,5 @@
 // OPTIMIZE and REORG: the same rows in new files, with deletion vectors applied.
-import { sumOf } from "../../../base/collections";
+import { binPack, sumOf } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { bytesText, countText } from "../../../base/display";
 import { TableError, invalid, present } from "../../../base/errors";
@@ -13,22 +13,69 @@ import { NO_FIELD_ID, allFields } from "../../../model/schema";
 import type { Work } from "../../../model/work";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { type Destination, type NewFile, adoptFile, writeOptionsAt } from "../../commit/data-files";
-import { countsResult } from "../../../common/results";
+import { countsResult } from "../../../common/plans";
+import { areDeletesDue } from "../../../common/health/thresholds";
 import { type Edit, planOf } from "../../commit/plans";
-import type { LogFile } from "../../log/actions";
+import { type LogFile, type TableMetadata, bytesOf } from "../../log/actions";
 import { targetFileBytes } from "../../log/table-properties";
 import type { DeltaSource } from "../../log/source";
 import { groupByPartition, partitionOf, recordCount } from "../../log/values";
 import { CHANGE_TYPE } from "../../scan/changes";
 import { columnIdentifier, scanFileOf, stateOf } from "../../scan/scan";
 import { fileMightMatch } from "../../scan/skipping";
-import { chooseBins, liveBytesOf, packBins } from "./bins";
 import { bindOrder } from "./order";
+import { fileAndRowCounts } from "../../views/health-metrics";
 
 const NOTHING_REWRITTEN = countsResult({ numFilesAdded: 0, numFilesRemoved: 0 });
 
-function bytesOf(files: readonly { readonly sizeBytes: number }[]): number {
-  return sumOf(files, ({ sizeBytes }) => sizeBytes);
+/** As in Spark, a file is rewritten, whatever its size, once more than this share of its rows is deleted. */
+const MAX_DELETED_RATIO = 0.05;
+
+/** The file's approximate size once its deleted rows are gone. */
+function liveBytesOf(file: LogFile): number {
+  if (file.vector === undefined) return file.sizeBytes;
+  return file.sizeBytes * (1 - file.vector.cardinality / (recordCount(file) || Infinity));
+}
+
+/**
+ * Sets of one partition's files that add up to at most the target size. They are filled smallest first, or a large
+ * file between two small ones would keep them apart. Each keeps the order of the log.
+ */
+function packBins(files: readonly LogFile[], metadata: TableMetadata): LogFile[][] {
+  return groupByPartition(files, metadata).flatMap((partition) => {
+    const bySize = partition
+      .map((file, index) => ({ file, index, bytes: liveBytesOf(file) }))
+      .sort((left, right) => left.bytes - right.bytes);
+    return binPack(bySize, targetFileBytes(metadata), ({ bytes }) => bytes).map((bin) =>
+      bin.sort((left, right) => left.index - right.index).map(({ file }) => file),
+    );
+  });
+}
+
+/** What OPTIMIZE would rewrite when it is given no order. Each bin becomes one file. */
+function chooseBins(
+  files: readonly LogFile[],
+  metadata: TableMetadata,
+  applyDeletes?: OperationOf<"compact">["applyDeletes"],
+): LogFile[][] {
+  function binsWith(isDue: (file: LogFile) => boolean): LogFile[][] {
+    const candidates = files.filter((file) => file.sizeBytes < targetFileBytes(metadata) || isDue(file));
+    return packBins(candidates, metadata).filter((bin) => bin.length > 1 || bin.some(isDue));
+  }
+  const isSparse = (file: LogFile): boolean =>
+    file.vector !== undefined && file.vector.cardinality > MAX_DELETED_RATIO * (recordCount(file) ?? 0);
+  const bins = binsWith(isSparse);
+  if (applyDeletes === undefined) return bins;
+
+  // Merging changes a partition's share of deletes, so the share is measured on the files that would be left.
+  const rewritten = new Set(bins.flat());
+  const due = new Set(
+    groupByPartition(files, metadata).flatMap((partition) => {
+      const left = partition.filter((file) => !rewritten.has(file));
+      return applyDeletes === "all" || areDeletesDue(fileAndRowCounts(left)) ? partition : [];
+    }),
+  );
+  return binsWith((file) => isSparse(file) || (due.has(file) && file.vector !== undefined));
 }
 
 async function rewrite(

@@ -1,5 +1,4 @@
 // A new table whose version 0 holds its first rows.
-import { sumOf } from "../../../base/collections";
 import { filledText } from "../../../common/import/create-filled";
 import { type Session, fitSource } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
@@ -7,10 +6,10 @@ import type { Plan } from "../../../model/plan";
 import type { SourceRows } from "../../../model/scan";
 import type { Storage } from "../../../storage/storage";
 import { stage, writeStaged } from "../../commit/data-files";
-import { countsResult } from "../../../common/results";
+import { countsResult } from "../../../common/plans";
 import { checkedRows } from "../../constraints/checked-rows";
 import { metadataFrom } from "../../log/actions";
-import { deltaColumns, emptyValueWarnings } from "../rows/write-rows";
+import { deltaColumns, emptyValueWarnings, writeMetrics } from "../rows/write-rows";
 import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 
 export async function planCreateFilled(
@@ -40,10 +39,6 @@ export async function planCreateFilled(
   };
   return planFirstCommit(storage, root, edit, async (files, work) => {
     const added = await writeStaged(session, { root, metadata, files }, staged, work);
-    const numOutputBytes = sumOf(added, ({ sizeBytes }) => sizeBytes);
-    return {
-      added: added.map(({ action }) => action),
-      metrics: { numFiles: added.length, numOutputRows: staged.rowCount, numOutputBytes },
-    };
+    return { added: added.map(({ action }) => action), metrics: writeMetrics(staged.rowCount, added) };
   });
 }

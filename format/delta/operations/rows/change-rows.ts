@@ -1,7 +1,7 @@
 // DELETE, UPDATE, MERGE and undoing: by deletion vectors where the table has turned them on, and else by copy-on-write.
-import { TableError } from "../../../base/errors";
 import { printJson } from "../../../base/json";
 import { planChangeOfRows } from "../../../common/rows/change";
+import { ensureNoRefusal } from "../../../common/plans";
 import { type RowChanges, type RowCommand, statementKindOf } from "../../../engine";
 import type { Plan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
@@ -12,11 +12,10 @@ import { refusalOf } from "../../commit/refusals";
 import { checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
 import { ensureGeneratedInUtc } from "../../constraints/time-zone";
-import { isActive } from "../../log/actions";
+import { bytesOf, isActive } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
 import { type WrittenChanges, logFileOf, stageChanges } from "./rewriting";
-import { bytesOf } from "./write-rows";
 import { TABLE_FEATURES } from "../../log/table-features";
 
 const VECTORS = { noun: "deletion vectors", overheadBytes: 40 };
@@ -92,8 +91,7 @@ export function planRowChange(
   // The refusal of every other statement that removes rows comes from its traits.
   const isRemoving =
     statement.kind === "merge" && statement.clauses.some(({ action }) => action !== "insert");
-  const refusal = isRemoving ? refusalOf(source, "delete") : undefined;
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  if (isRemoving) ensureNoRefusal("read-only", refusalOf(source, "delete"));
 
   const started = performance.now();
   return planChangeOfRows(statement, work, {

@@ -24,7 +24,7 @@ import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
 import { planOf } from "../../commit/plans";
-import { checkedRows } from "../../constraints/checked-rows";
+import { asStored, checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
 import type { Action, LogFile, TableMetadata } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
@@ -80,16 +80,6 @@ async function ofWholeFiles(
       return { actions: addedFiles.map(({ action }) => action), addedFiles };
     },
   };
-}
-
-/** The rows as they will be read back, when an empty partition value has become null. */
-function asStored({ fields, partitionFields }: TableMetadata, rows: string): string {
-  const columns = fields.map(({ id, type }, index) =>
-    ["string", "binary"].includes(type.kind) && partitionFields.some((field) => field.id === id)
-      ? `nullif(c${index}, '') AS c${index}`
-      : `c${index}`,
-  );
-  return `SELECT ${columns.join(", ")} FROM (${rows})`;
 }
 
 async function ofMatchingRows(

@@ -1,14 +1,13 @@
 // RESTORE: a new version that has an earlier one's files, schema and properties.
 import { printJson } from "../../../base/json";
-import { sumOf } from "../../../base/collections";
 import { countText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
-import { countsResult } from "../../../common/results";
+import { countsResult } from "../../../common/plans";
 import { ANY_ROW } from "../../../model/predicate";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan } from "../../../model/plan";
-import type { Action, LogFile, TableMetadata } from "../../log/actions";
-import { operationOf, readCommits, resolveVersion, snapshotAt } from "../../log/history";
+import { type Plan, withRollbackTarget } from "../../../model/plan";
+import { type Action, type LogFile, type TableMetadata, bytesOf, hasFile } from "../../log/actions";
+import { operationOf, readCommits, resolveVersion, snakeCase, snapshotAt } from "../../log/history";
 import { allFeatures } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import { type DeltaSource, liveBytes } from "../../log/source";
@@ -21,14 +20,8 @@ const NEVER_RESTORED =
   /^delta\.(columnMapping\.maxColumnId|enableInCommitTimestamps|inCommitTimestampEnablement\w+)$/;
 const COMMITS_NAMED = 5;
 
-function snakeCase(name: string): string {
-  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-}
-
 function missingFrom(snapshot: Snapshot, other: Snapshot): LogFile[] {
-  return [...other.files.values()].filter(
-    ({ location, vectorId }) => snapshot.files.get(location)?.vectorId !== vectorId,
-  );
+  return [...other.files.values()].filter((file) => !hasFile(snapshot.files, file));
 }
 
 function restoredConfiguration(current: TableMetadata, target: TableMetadata): Map<string, string> {
@@ -99,14 +92,13 @@ export async function planRestore(
   const named = (await readCommits(source, later.slice(-COMMITS_NAMED).reverse(), signal)).map(
     (commit) => `${commit.version} (${operationOf(commit)})`,
   );
-  const bytes = (files: readonly LogFile[]): number => sumOf(files, ({ sizeBytes }) => sizeBytes);
   const metrics = {
     tableSizeAfterRestore: liveBytes(target),
     numOfFilesAfterRestore: target.files.size,
     numRemovedFiles: removed.length,
     numRestoredFiles: restored.length,
-    removedFilesSize: bytes(removed),
-    restoredFilesSize: bytes(restored),
+    removedFilesSize: bytesOf(removed),
+    restoredFilesSize: bytesOf(restored),
   };
   const counts = Object.entries(metrics).map(([name, count]) => [snakeCase(name), count] as const);
   const edit = {
@@ -129,7 +121,7 @@ export async function planRestore(
     ],
     result: countsResult(Object.fromEntries(counts)),
   };
-  return planOf(source, edit, {
+  const plan = planOf(source, edit, {
     reads: ANY_ROW,
     async prepare(_files, work) {
       // VACUUM makes no commit, so no conflict would reveal that it has run since the preview.
@@ -137,4 +129,5 @@ export async function planRestore(
       return { ...edit, summary: `Restored version ${target.version}.` };
     },
   });
+  return withRollbackTarget(plan, String(target.version));
 }

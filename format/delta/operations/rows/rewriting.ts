@@ -6,8 +6,7 @@ import { type RowChanges, type Session, deletionVectorsFor } from "../../../engi
 import type { ScanFile } from "../../../model/scan";
 import type { Work } from "../../../model/work";
 import { positionalNames } from "../../../sql/duckdb/sql-text";
-import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
-import { writeVectors } from "../../commit/vectors";
+import { type NewFile, type Staged, stage, writeStaged, writeVectors } from "../../commit/data-files";
 import { type Action, type LogFile, isEnabled } from "../../log/actions";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";

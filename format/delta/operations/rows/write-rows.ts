@@ -1,10 +1,10 @@
 // INSERT, and rewriting the table under new partition columns.
-import { collect, sumOf } from "../../../base/collections";
+import { collect } from "../../../base/collections";
 import { countText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
 import { type JsonObject, printJson } from "../../../base/json";
 import { definitionsOf } from "../../../common/import/column-types";
-import { countsResult } from "../../../common/results";
+import { countsResult } from "../../../common/plans";
 import {
   type RowPreview,
   filesText,
@@ -26,7 +26,7 @@ import { type Edit, planOf } from "../../commit/plans";
 import { checkedRows, ensureConditions } from "../../constraints/checked-rows";
 import { partitionColumnsFor } from "../../constraints/definition";
 import { generatedColumns } from "../../constraints/row-rules";
-import { type LogFile, type TableMetadata, isEnabled, metadataFrom } from "../../log/actions";
+import { type LogFile, type TableMetadata, bytesOf, isEnabled, metadataFrom } from "../../log/actions";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { zonelessText } from "../../log/values";
@@ -45,10 +45,6 @@ export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Stag
       );
     return [`Delta stores an empty partition value as null, so empty values of ${name} will read as null.`];
   });
-}
-
-export function bytesOf(files: readonly { readonly sizeBytes: number }[]): number {
-  return sumOf(files, ({ sizeBytes }) => sizeBytes);
 }
 
 /** Empty for an unpartitioned table. */

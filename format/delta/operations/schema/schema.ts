@@ -8,12 +8,12 @@ import {
   SCHEMA_UNCHANGED,
   type SchemaChange,
   type SchemaRules,
-  ensureNoRefusal,
   withColumnAltered,
   withColumnRenamed,
   withColumnsAdded,
   withColumnsDropped,
 } from "../../../common/schema/evolution";
+import { ensureNoRefusal } from "../../../common/plans";
 import { offerOf } from "../../../model/offer";
 import type { Operation, OperationOf } from "../../../model/operation";
 import {
@@ -186,7 +186,7 @@ function rulesOf(snapshot: Snapshot, change: Operation): SchemaRules {
     parseType: ({ type }) => parseType(type),
     isWidening,
     widen(target, type) {
-      ensureNoRefusal(usageRefusal(metadata, target));
+      ensureNoRefusal("invalid", usageRefusal(metadata, target));
       if (generatedColumns(metadata).some(({ column }) => column === target.field))
         throw invalid(
           `${nameOf(target)} is generated, and must keep the type of its expression.`,
@@ -217,7 +217,7 @@ export function addColumns(snapshot: Snapshot, change: OperationOf<"add-columns"
 export function renameColumn(snapshot: Snapshot, change: OperationOf<"rename-column">): Edit | string {
   const { metadata } = snapshot;
   const { target, ...changed } = withColumnRenamed(metadata.fields, change);
-  ensureNoRefusal(usageRefusal(metadata, target));
+  ensureNoRefusal("invalid", usageRefusal(metadata, target));
   if (metadata.mapping === "none" && change.name !== target.field.name)
     throw needsUpgrade(snapshot, "mapping", "Renaming a column", change);
   const newColumnPath = pathOf(target).with(-1, change.name).join(".");

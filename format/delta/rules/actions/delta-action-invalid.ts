@@ -1,8 +1,7 @@
 import { type JsonNode, headSpan, intOf, isUnset, longOf, valueSpan } from "../../../codec/json/node";
 import type { JsonFault } from "../../../codec/json/tree";
 import type { Fix, Problem } from "../../../model/finding";
-import type { DeltaRule } from "../document/document";
-import { layoutProblem } from "../document/layout";
+import { type DeltaRule, layoutProblem } from "../document/document";
 import { add, lines, protocol, remove } from "../document/examples";
 
 const TYPES = {

@@ -1,10 +1,15 @@
 // One pass over a log, however damaged, that gathers what the rules need. Each file is read once.
 import { groupBy } from "../../../base/collections";
 import { countText } from "../../../base/display";
-import { TableError, unsupported } from "../../../base/errors";
-import { type TableFinding, inStoredFile } from "../../../common/lint/table-rule";
+import { TableError, asTableError, unsupported } from "../../../base/errors";
+import {
+  type FindingLocation,
+  type TableFinding,
+  inStoredFile,
+  notCheckedFinding,
+} from "../../../common/lint/table-rule";
 import type { Work } from "../../../model/work";
-import { fileName } from "../../../storage/location";
+import { fileName, remoteScheme } from "../../../storage/location";
 import { type Checkpoint, logFile } from "../../log/listing";
 import { type Log, commitFiles } from "../../log/replay";
 import { actionConflict } from "../actions/delta-action-conflict";
@@ -14,7 +19,6 @@ import { differenceOf, openCheckpoint } from "./checkpoints";
 import { type CheckedCommit, checkCommit } from "./commits";
 import { Sites, fallbackLocation } from "./sites";
 import { type Entry, LogState, type UnmatchedRemove, type VersionSummary } from "./state";
-import { Unchecked } from "./unchecked";
 
 /** A commit, with the versions on either side of it. */
 interface ReplayedCommit {
@@ -26,6 +30,31 @@ interface ReplayedCommit {
   readonly firstDataRemove: Entry | undefined;
   readonly firstChangeFile: Entry | undefined;
   readonly unmatchedRemoves: readonly UnmatchedRemove[];
+}
+
+/** Files that could not be checked. Those of one kind with one cause make one finding, however many they are. */
+class Unchecked {
+  readonly #groups = new Map<
+    string,
+    { noun: string; first: string; cause: TableError; count: number; at?: FindingLocation }
+  >();
+
+  /** Throws the error again if it is a cancellation. */
+  add(noun: string, location: string, error: unknown, at?: FindingLocation): void {
+    const cause = asTableError(error);
+    if (cause.code === "cancelled") throw error;
+    const key = [noun, cause.code, cause.remedy, remoteScheme(location)].join("\0");
+    const group = this.#groups.get(key) ?? { noun, first: location, cause, count: 0, at };
+    group.count++;
+    this.#groups.set(key, group);
+  }
+
+  findings(fallback: FindingLocation): TableFinding[] {
+    return [...this.#groups.values()].map(({ noun, first, cause, count, at = fallback }) => {
+      const others = count > 1 ? `, like ${countText(count - 1, "other")},` : "";
+      return notCheckedFinding(at, `The ${noun} ${fileName(first)}${others}`, cause);
+    });
+  }
 }
 
 export interface ReplayedLog {

@@ -3,32 +3,68 @@ import { randomUUID } from "node:crypto";
 import { countText } from "../../../base/display";
 import { TableError, asTableError, invalid } from "../../../base/errors";
 import { printJson } from "../../../base/json";
+import { mapConcurrently } from "../../../base/concurrency";
 import { NewFiles } from "../../../common/commit/new-files";
 import { publishCommit } from "../../../common/commit/publish";
 import { TABLE_CHANGED, namesText } from "../../../common/repair/repair";
 import { METADATA_FOLDER } from "../../../common/table-folder";
-import { NO_RESULT, type Outcome, type Plan, type Preview } from "../../../model/plan";
+import { changePlan, ensureNoRefusal } from "../../../common/plans";
+import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import { fileName, joinLocation, qualifiedLocation } from "../../../storage/location";
 import { diffOf } from "../../commit/plans";
 import { featureRefusal, notACopy } from "../../commit/writability";
 import { folderOperations, updateHint } from "../../folder/table-operations";
-import { listVersionedFiles } from "../../metadata/file-names";
+import { HINT_FILE, listVersionedFiles } from "../../metadata/file-names";
 import { PATH_PROPERTIES } from "../../metadata/settings";
 import type { TableSource } from "../../metadata/source";
-import { backUp, backupFolder, leftovers, metadataFileNames, removeLeftovers } from "./backup";
-import { adoptedDocument, copiedStatistics } from "./document";
+import { type Relocation, adoptedDocument, copiedStatistics, rewriteSnapshots } from "./rewrite";
 import { ensureNoLinks, ensureOneVersion, hintWarnings } from "./guards";
-import { type Relocation, rewriteSnapshots } from "./rewrite";
 import { readCopyContents } from "./copy-contents";
 
-function planWith(preview: Omit<Preview, "changesTable">, apply: Plan["apply"]): Plan {
-  return {
-    preview: { ...preview, changesTable: true },
-    expected: NO_RESULT,
-    apply,
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+type Folder = Pick<TableSource, "storage" | "root">;
+
+/** Named after the new table. Clean-up jobs skip hidden folders. */
+function backupFolder(uuid: string): string {
+  return `.lakescope/before-adoption-${uuid}`;
+}
+
+async function fileNames({ storage, root }: Folder, folder: string): Promise<string[]> {
+  const entries = await storage.list(joinLocation(root, folder));
+  return entries.flatMap(({ name, kind }) => (kind === "folder" ? [] : [name])).sort();
+}
+
+/**
+ * Old metadata files are copied before the commit and deleted after it, so an interruption loses nothing, and the
+ * backups show what is left to delete.
+ */
+async function backUp(
+  { storage, root }: Folder,
+  uuid: string,
+  names: readonly string[],
+  files: NewFiles,
+  signal: AbortSignal,
+): Promise<void> {
+  await mapConcurrently(names, signal, async (name) => {
+    const bytes = await storage.read(joinLocation(root, METADATA_FOLDER, name));
+    await files.create(joinLocation(root, backupFolder(uuid), name), bytes);
+  });
+}
+
+/** The backed-up files that are still in the metadata folder, except the hint, which the new table uses. */
+async function leftovers(table: Folder, uuid: string): Promise<string[]> {
+  const backedUp = new Set(await fileNames(table, backupFolder(uuid)));
+  return (await fileNames(table, METADATA_FOLDER)).filter((name) => backedUp.has(name) && name !== HINT_FILE);
+}
+
+/** Deletes a file only if its copy is the same, byte for byte. */
+async function removeLeftovers(table: Folder, uuid: string): Promise<void> {
+  const { storage, root } = table;
+  for (const name of await leftovers(table, uuid)) {
+    const file = joinLocation(root, METADATA_FOLDER, name);
+    const copy = joinLocation(root, backupFolder(uuid), name);
+    if ((await storage.read(file)).equals(await storage.read(copy))) await storage.delete(file);
+  }
 }
 
 async function finish(table: TableSource, uuid: string): Promise<void> {
@@ -43,13 +79,12 @@ async function planFinishing(source: TableSource): Promise<Plan> {
   const { length } = await leftovers(source, uuid);
   if (length === 0) throw new TableError({ code: "read-only", ...notACopy(source) });
   const details = [`${countText(length, "old metadata file")} will go. ${backupFolder(uuid)} has them all.`];
-  return planWith(
-    { summary: "Finish an adoption that was interrupted.", details, warnings: [] },
-    async () => {
-      await finish(source, uuid);
-      return { kind: "committed", summary: "Finished the adoption.", result: NO_RESULT };
-    },
-  );
+  async function apply(): Promise<Outcome> {
+    await finish(source, uuid);
+    return { kind: "committed", summary: "Finished the adoption.", result: NO_RESULT };
+  }
+  const summary = "Finish an adoption that was interrupted.";
+  return changePlan(apply, NO_RESULT, { summary, details, warnings: [] });
 }
 
 function lossWarnings({ from: { metadata }, contents: { lost, missing } }: Relocation): string[] {
@@ -78,7 +113,9 @@ async function adopt(relocation: Relocation, uuid: string, files: NewFiles, work
   const statistics = await copiedStatistics(relocation);
   const inUse = new Set([...contents.paths, ...statistics].map(from.resolve));
   const folder = joinLocation(root, METADATA_FOLDER);
-  const old = (await metadataFileNames(from)).filter((name) => !inUse.has(joinLocation(folder, name)));
+  const old = (await fileNames(from, METADATA_FOLDER)).filter(
+    (name) => !inUse.has(joinLocation(folder, name)),
+  );
   const snapshots = await rewriteSnapshots(relocation, files, work);
   const document = adoptedDocument(relocation, uuid, snapshots, statistics);
   work.report({ message: "Keeping the old metadata" });
@@ -106,8 +143,7 @@ async function adopt(relocation: Relocation, uuid: string, files: NewFiles, work
 
 export async function planAdoption(from: TableSource, work: Work): Promise<Plan> {
   if (!from.isMoved && from.isPinned !== true) return planFinishing(from);
-  const refusal = from.isPinned === true ? from.readOnly : featureRefusal(from);
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  ensureNoRefusal("read-only", from.isPinned === true ? from.readOnly : featureRefusal(from));
   const { metadata, root } = from;
   await ensureNoLinks(from, work.signal);
   await ensureOneVersion(from, work.signal);
@@ -129,7 +165,9 @@ export async function planAdoption(from: TableSource, work: Work): Promise<Plan>
   const manifestCount = new Set([...contents.kept.values()].flat().map(({ path }) => path)).size;
   const unset = PATH_PROPERTIES.filter((key) => metadata.properties.has(key));
   const expected = adoptedDocument(relocation, uuid, new Map(lists), await copiedStatistics(relocation));
-  const preview = {
+  const apply = (applying: Work): Promise<Outcome> =>
+    NewFiles.during(from.storage, (files) => adopt(relocation, uuid, files, applying));
+  return changePlan(apply, NO_RESULT, {
     summary: `Make ${root} a table of its own, apart from ${metadata.location}.`,
     details: [
       `Adopts the version in ${fileName(from.metadataFile)}.`,
@@ -143,8 +181,5 @@ export async function planAdoption(from: TableSource, work: Work): Promise<Plan>
       ...lossWarnings(relocation),
     ],
     diff: diffOf(metadata.document, expected),
-  };
-  return planWith(preview, (applying) =>
-    NewFiles.during(from.storage, (files) => adopt(relocation, uuid, files, applying)),
-  );
+  });
 }

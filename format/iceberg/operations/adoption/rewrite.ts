@@ -1,19 +1,30 @@
-// Rewrites every file of a copy that holds paths: position deletes, manifests and manifest lists.
+// Rewrites every file of a copy that holds paths: position deletes, manifests, manifest lists and the metadata.
 import { randomUUID } from "node:crypto";
 import { sumOf } from "../../../base/collections";
 import { present } from "../../../base/errors";
+import {
+  type JsonObject,
+  asObject,
+  asObjects,
+  asString,
+  optional,
+  parseJson,
+  printJson,
+  required,
+} from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
 import type { Work } from "../../../model/work";
-import { parentLocation } from "../../../storage/location";
-import { storePositionDeletes } from "../../commit/delete-files";
+import { joinLocation, parentLocation } from "../../../storage/location";
+import { storePositionDeletes } from "../../commit/data-files";
 import { writeMetadataFile } from "../../commit/snapshot-producer";
+import { applyUpdates, snapshotIdOf } from "../../commit/updates";
 import { type ContentFile, type Manifest, contentBytes, isDeletionVector } from "../../manifests/model";
 import { readManifest } from "../../manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../../manifests/write";
-import { parquetCodec } from "../../metadata/settings";
+import { PATH_PROPERTIES, parquetCodec } from "../../metadata/settings";
 import { type TableSource, recordedPath, specWithId } from "../../metadata/source";
 import { type CopyContents, isInside } from "./copy-contents";
-import { rewriteVectors } from "./vectors";
+import { PUFFIN_MAGIC, readPuffinFooter } from "../../../codec/puffin/puffin";
 
 export interface Relocation {
   readonly from: TableSource;
@@ -22,19 +33,58 @@ export interface Relocation {
   readonly contents: CopyContents;
 }
 
-export interface RewrittenSnapshot {
+interface RewrittenSnapshot {
   readonly manifestList: string;
   /** How many bytes its live delete files have gained by being rewritten. */
   readonly growth: number;
 }
 
-export function movedPath({ from, to }: Relocation, path: string): string {
+function movedPath({ from, to }: Relocation, path: string): string {
   return recordedPath(to, from.resolve(path));
 }
 
 /** Only live files' paths are moved. Moving another path could make a delete apply that did not apply before. */
 function movedTarget(relocation: Relocation, path: string): string {
   return relocation.contents.paths.has(path) ? movedPath(relocation, path) : path;
+}
+
+const TARGET = "referenced-data-file";
+
+/** After the payload: its size, the flags, and the magic. */
+const TRAILER_BYTES = 12;
+
+/**
+ * A Puffin file's footer names the data file of each deletion vector, so the file is written again with a new footer.
+ * The blobs keep their bytes and their offsets. Returns what differs in the entry of each vector.
+ */
+async function rewriteVectors(
+  relocation: Relocation,
+  location: string,
+  files: NewFiles,
+): Promise<Pick<ContentFile, "path" | "sizeBytes">> {
+  const { to } = relocation;
+  const stored = await to.storage.read(location);
+  // This validates the trailer and the payload, which are read again below.
+  await readPuffinFooter(to.storage, location, stored.length);
+  const end = stored.length - TRAILER_BYTES;
+  const start = end - stored.readInt32LE(end);
+  const footer = asObject(parseJson(stored.toString("utf8", start, end)), "its footer");
+  const blobs = required(footer, "blobs", asObjects).map((blob) => {
+    const properties = optional(blob, "properties", asObject);
+    const target = properties?.[TARGET];
+    return typeof target === "string"
+      ? { ...blob, properties: { ...properties, [TARGET]: movedTarget(relocation, target) } }
+      : blob;
+  });
+  const payload = Buffer.from(printJson({ ...footer, blobs }));
+  const trailer = Buffer.alloc(TRAILER_BYTES);
+  trailer.writeInt32LE(payload.length);
+  trailer.write(PUFFIN_MAGIC, TRAILER_BYTES - PUFFIN_MAGIC.length);
+
+  const bytes = Buffer.concat([stored.subarray(0, start), payload, trailer]);
+  const written = joinLocation(parentLocation(location), `${randomUUID()}-deletes.puffin`);
+  await files.create(written, bytes);
+  return { path: recordedPath(to, written), sizeBytes: bytes.length };
 }
 
 /** By old path: what differs in the entry of each position delete file. */
@@ -47,9 +97,8 @@ async function rewriteDeletes(
   const rewritten = new Map<string, Partial<ContentFile>>();
   for (const [path, file] of contents.positionDeletes) {
     work.signal.throwIfAborted();
-    if (!isDeletionVector(file)) continue;
-    const moveTarget = (target: string): string => movedTarget(relocation, target);
-    rewritten.set(path, await rewriteVectors(to, from.resolve(path), moveTarget, files));
+    if (isDeletionVector(file))
+      rewritten.set(path, await rewriteVectors(relocation, from.resolve(path), files));
   }
   if (contents.positionDeletes.size === rewritten.size) return rewritten;
   const { loadRows, openSession, readPositionDeletes, writePositionDeletes } =
@@ -127,4 +176,65 @@ export async function rewriteSnapshots(
     rewritten.set(snapshot.id, { manifestList, growth: sumOf(parts, ({ growth }) => growth) });
   }
   return rewritten;
+}
+
+const STATISTICS_LISTS = ["statistics", "partition-statistics"];
+
+const pathOf = (entry: JsonObject): string => required(entry, "statistics-path", asString);
+
+/** The paths, as recorded, of the statistics files that were copied. They hold no paths, and stay where they are. */
+export async function copiedStatistics({ from }: Relocation): Promise<Set<string>> {
+  const copied = new Set<string>();
+  for (const key of STATISTICS_LISTS) {
+    for (const path of optional(from.metadata.document, key, asObjects)?.map(pathOf) ?? []) {
+      if (isInside(from, path) && (await from.storage.stat(from.resolve(path)))) copied.add(path);
+    }
+  }
+  return copied;
+}
+
+function movedSnapshot(snapshot: JsonObject, { manifestList, growth }: RewrittenSnapshot): JsonObject {
+  const summary = optional(snapshot, "summary", asObject);
+  const size = Number(summary?.["total-files-size"]) + growth;
+  return {
+    ...snapshot,
+    summary:
+      growth !== 0 && Number.isSafeInteger(size) ? { ...summary, "total-files-size": String(size) } : summary,
+    "manifest-list": manifestList,
+    manifests: undefined,
+  };
+}
+
+export function adoptedDocument(
+  relocation: Relocation,
+  uuid: string,
+  snapshots: ReadonlyMap<bigint, RewrittenSnapshot>,
+  statistics: ReadonlySet<string>,
+): JsonObject {
+  const { metadata } = relocation.from;
+  // These properties would send the new table's files to the original's folders.
+  const document = applyUpdates(metadata, "", [{ action: "remove-properties", removals: PATH_PROPERTIES }]);
+  const isKept = (entry: JsonObject): boolean => snapshots.has(snapshotIdOf(entry));
+  const list = (key: string): JsonObject[] | undefined => optional(document, key, asObjects);
+  // With a gap in the log, time travel into the gap would pick the snapshot before it.
+  const log = list("snapshot-log") ?? [];
+  const refs = Object.entries(required(document, "refs", asObject));
+  const movedStatistics = STATISTICS_LISTS.map((key) => [
+    key,
+    list(key)
+      ?.filter((entry) => isKept(entry) && statistics.has(pathOf(entry)))
+      .map((entry) => ({ ...entry, "statistics-path": movedPath(relocation, pathOf(entry)) })),
+  ]);
+  return {
+    ...document,
+    "table-uuid": uuid,
+    location: relocation.to.metadata.location,
+    refs: Object.fromEntries(refs.filter(([name, ref]) => isKept(asObject(ref, name)))),
+    snapshots: list("snapshots")
+      ?.filter(isKept)
+      .map((entry) => movedSnapshot(entry, present(snapshots.get(snapshotIdOf(entry)), "a snapshot"))),
+    ...(Object.fromEntries(movedStatistics) as JsonObject),
+    "snapshot-log": log.slice(log.findLastIndex((entry) => !isKept(entry)) + 1),
+    "metadata-log": [],
+  };
 }

@@ -1,22 +1,31 @@
 // Expiry commits first. Then it reloads the table, and deletes the previewed files that are no longer reachable.
 import { instantText } from "../../../base/display";
-import { TableError, asTableError, invalid } from "../../../base/errors";
+import { asTableError, invalid } from "../../../base/errors";
 import type { FileUsage } from "../../../common/cleanup/file-usage";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles, unfinishedBy } from "../../../common/cleanup/removal";
 import { TABLE_REPLACED, alsoPreviewed, amountText } from "../../../common/cleanup/plan";
+import { damageOf } from "../../../common/repair/repair";
+import { changePlan } from "../../../common/plans";
 import type { OperationOf } from "../../../model/operation";
 import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import { type Attempt, type PendingCommit, commitWithRetries } from "../../commit/apply";
+import { type Attempt, commitWithRetries } from "../../commit/apply";
 import type { CommitBase } from "../../commit/plans";
 import { expiredRefs } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { readLiveFiles } from "../../scan/live-files";
 import { chooseGroups } from "../compaction/groups";
 import { compactionOptions } from "../compaction/options";
-import { type Expiry, ensureExpirable, expiryOf, updatesOf } from "./expired-snapshots";
-import { expiredText, previewOf, resultOf } from "./expiry-preview";
+import {
+  type Expiry,
+  ensureExpirable,
+  expiredText,
+  expiryOf,
+  previewOf,
+  resultOf,
+  updatesOf,
+} from "./expired-snapshots";
 import { ensureMayClean, listTable, latestUses } from "./listing";
 import { type ReachableFiles, expiryKeepsUntil, reachableFiles } from "./reachable-files";
 
@@ -31,10 +40,10 @@ async function reachableDespiteDamage(
   try {
     return await reachableFiles(source, work, expiry.keptUntil);
   } catch (error) {
-    if (!(error instanceof TableError) || !["not-found", "corrupt"].includes(error.code)) throw error;
+    const damage = damageOf(error);
     const expired = new Set(expiry.expired);
     const kept = [...source.metadata.snapshots.values()].filter((snapshot) => !expired.has(snapshot));
-    return { ...(await reachableFiles(source, work, new Map(), kept)), damage: error.message };
+    return { ...(await reachableFiles(source, work, new Map(), kept)), damage };
   }
 }
 
@@ -125,9 +134,8 @@ export async function planExpiry(
   }
 
   async function apply(applying: Work): Promise<Outcome> {
-    const prepare: PendingCommit["prepare"] = () =>
-      Promise.resolve((current) => Promise.resolve(current).then(attemptOn));
-    const outcome = await commitWithRetries(base.operations, source, { requirements: [], prepare }, applying);
+    const pending = { requirements: [], prepare: () => attemptOn };
+    const outcome = await commitWithRetries(base.operations, source, pending, applying);
     if (outcome.kind !== "committed" || files.length === 0) return outcome;
     const { done, failure, left } = await deleteUnused(base, files, applying);
     const unfinished = unfinishedBy(failure, left, "CALL system.remove_orphan_files('t') removes the rest.");
@@ -135,10 +143,5 @@ export async function planExpiry(
     return { kind: "committed", summary, result: resultOf(done, roles), ...(unfinished && { unfinished }) };
   }
 
-  return {
-    preview: previewOf(source, expiry, files, reachable, warnings),
-    expected: resultOf(files, roles),
-    apply,
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  return changePlan(apply, resultOf(files, roles), previewOf(source, expiry, files, reachable, warnings));
 }

@@ -6,23 +6,30 @@ import {
   type ListedFile,
   type Use,
   addUse,
+  fileUsageOf,
   isHidden,
   listFiles,
 } from "../../../common/cleanup/file-usage";
 import type { FolderListing } from "../../../common/cleanup/guards";
+import { type QuarantineChange, planRestoreOrPurge } from "../../../common/cleanup/quarantine";
+import { inventoryFrom } from "../../../common/cleanup/inventory";
 import { METADATA_FOLDER, versionedFile } from "../../../common/table-folder";
+import { ensureNoRefusal } from "../../../common/plans";
 import type { ChangeKind } from "../../../model/operation-traits";
 import type { Work } from "../../../model/work";
+import type { Plan } from "../../../model/plan";
+import type { Inventory } from "../../../model/inventory";
 import { fileName, joinLocation, parentLocation } from "../../../storage/location";
 import type { CommitBase } from "../../commit/plans";
 import { writeRefusal } from "../../commit/writability";
 import { HINT_FILE, isMetadataFile, uuidIn } from "../../metadata/file-names";
 import type { TableSource } from "../../metadata/source";
-import { reachableFiles } from "./reachable-files";
+import { ORPHAN_AGE_MS, expiredRefs, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
+import { expiryKeepsUntil, reachableFiles } from "./reachable-files";
 import { cleanUpRefusal } from "./refusals";
 
 /** Says what clean-up may touch in the table's folder. */
-export async function folderOf(source: TableSource, files: readonly ListedFile[]): Promise<Folder> {
+async function folderOf(source: TableSource, files: readonly ListedFile[]): Promise<Folder> {
   const { storage, root, metadata, metadataFile } = source;
   const partitions = metadata.specs.flatMap(({ fields }) => fields.map(({ name }) => `${name}=`));
   const current = versionedFile(fileName(metadataFile));
@@ -72,8 +79,7 @@ async function foreignMarkers(
 }
 
 export function ensureMayClean(source: TableSource, kind: ChangeKind): void {
-  const refusal = writeRefusal(source) ?? cleanUpRefusal(source, kind);
-  if (refusal !== undefined) throw new TableError({ code: "read-only", ...refusal });
+  ensureNoRefusal("read-only", writeRefusal(source) ?? cleanUpRefusal(source, kind));
 }
 
 export async function listTable(
@@ -110,4 +116,26 @@ export async function latestUses(
   for (const [location, use] of (await reachableFiles(later, work, new Map(), added)).uses)
     addUse(uses, location, use);
   return uses;
+}
+
+export async function inventoryOf(source: TableSource, work: Work): Promise<Inventory> {
+  const { storage, root, metadata } = source;
+  const nowMs = Date.now();
+  const keptUntil = keptUntilOf(metadata, { nowMs, droppedRefs: expiredRefs(metadata, nowMs) });
+  const { uses } = await reachableFiles(source, work, keptUntil);
+  const folder = await folderOf(source, await listFiles(storage, root, work));
+  return inventoryFrom(root, fileUsageOf(folder, uses), uses, {
+    nowMs,
+    versionsKeptUntil: keptUntil.values(),
+    fileKeptUntil: expiryKeepsUntil,
+    retentionMs: snapshotAgeMs(metadata, nowMs),
+    orphanAgeMs: ORPHAN_AGE_MS,
+  });
+}
+
+export function planQuarantine(base: CommitBase, change: QuarantineChange, work: Work): Promise<Plan> {
+  return planRestoreOrPurge(change, work, async (current) => {
+    const now = await listTable(base, change.kind, current);
+    return { folder: now.folder, needs: async () => ({ uses: await latestUses(now, current), cutoffMs: 0 }) };
+  });
 }

@@ -3,6 +3,7 @@ import { sumOf } from "../../../base/collections";
 import { bytesText, countText } from "../../../base/display";
 import { TableError, present } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { ensureNoRefusal } from "../../../common/plans";
 import {
   type Session,
   type WrittenFile,
@@ -25,10 +26,10 @@ import {
   tupleOf,
   writeOptions,
 } from "../../commit/data-files";
-import type { CommitBase, Edit } from "../../commit/plans";
+import { type CommitBase, type Edit, procedureResult } from "../../commit/plans";
 import { dataRefusal } from "../../commit/writability";
 import { type ContentFile, type ManifestEntry, fileKey } from "../../manifests/model";
-import { lineageFields } from "../../metadata/lineage";
+import { lineageFields } from "../../metadata/metadata";
 import { type PartitionTuple, specText } from "../../metadata/partitioning";
 import type { TableSource } from "../../metadata/source";
 import { allDeletes, partitionKeyOf } from "../../scan/delete-index";
@@ -47,7 +48,6 @@ import { type FileGroup, bytesOf, chooseGroups, totalBytes } from "./groups";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type CompactionOptions, compactionOptions } from "./options";
 import { type CompactionOrder, bindOrder } from "./order";
-import { procedureResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-commits";
 
 /** How the new files are written. */
@@ -224,8 +224,7 @@ function outputOf(source: TableSource, compact: OperationOf<"compact">): Output 
   const options = compactionOptions(source.metadata, compact);
   const metadata = { ...source.metadata, spec: requestedSpec(source.metadata, options.outputSpecId) };
   const target = { ...source, metadata };
-  const refusal = dataRefusal(target);
-  if (refusal !== undefined) throw new TableError({ code: "unsupported", ...refusal });
+  ensureNoRefusal("unsupported", dataRefusal(target));
   return { target, options, order: compact.order && bindOrder(metadata, compact.order) };
 }
 

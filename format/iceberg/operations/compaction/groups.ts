@@ -4,7 +4,7 @@ import { groupBy, binPack, sumOf } from "../../../base/collections";
 import { type ContentFile, type ManifestEntry, contentBytes } from "../../manifests/model";
 import type { Metadata } from "../../metadata/metadata";
 import { type DeleteIndex, allDeletes, partitionKeyOf } from "../../scan/delete-index";
-import { countFilesAndRows, rowsIn } from "../../scan/counts";
+import { countFilesAndRows, rowsIn } from "../../scan/live-files";
 import { type RewriteOptions, compactionOptions } from "./options";
 
 /** Files that are rewritten together. */

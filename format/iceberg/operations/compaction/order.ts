@@ -7,7 +7,7 @@ import { nameOf } from "../../../model/schema";
 import { layoutOf } from "../../commit/data-files";
 import type { Metadata, SortField } from "../../metadata/metadata";
 import { activeFields, sortFieldsToJson, sortOrderText } from "../../metadata/partitioning";
-import { bindTerm } from "../schema/terms";
+import { bindSortFields } from "../schema/terms";
 
 export interface CompactionOrder extends RowOrder {
   /** The id of the table's sort order that the new files follow, or 0 if there is none. */
@@ -64,9 +64,5 @@ export function bindOrder(
     );
   }
   if ("zorderBy" in order) return zOrderedBy(metadata, order.zorderBy);
-  const fields = order.sortBy.map(({ descending = false, nullsFirst = !descending, ...term }) => {
-    const { source, transform } = bindTerm(metadata.schema.fields, term);
-    return { sourceId: source.field.id, transform, descending, nullsFirst };
-  });
-  return sortedBy(metadata, fields);
+  return sortedBy(metadata, bindSortFields(metadata.schema.fields, order.sortBy));
 }

@@ -87,7 +87,7 @@ function pendingCommitOf(base: CommitBase, rewrite: Rewrite, batch: Batch): Pend
         ? rewrite.planned
         : await readLiveFiles(await base.operations.load(base.source), work.signal);
     const groups = unmetReason(requirements, live.source.metadata) ?? groupsIn(live, batch.groups);
-    if (typeof groups === "string") return () => Promise.resolve({ kind: "stale", reason: groups });
+    if (typeof groups === "string") return () => ({ kind: "stale", reason: groups });
     const rewritten = await rewriteGroups(
       groups,
       ({ entries }) => bytesOf(entries),

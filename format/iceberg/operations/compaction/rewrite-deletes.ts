@@ -3,13 +3,14 @@ import { groupBy, binPack, sumOf } from "../../../base/collections";
 import { bytesText, countText } from "../../../base/display";
 import { present } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { memoized } from "../../../common/memoized";
 import { type Session, type TouchedFile, deletedPositionQueries, filePredicate } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan, ResultSet } from "../../../model/plan";
 import { ensureReadable } from "../../../model/scan";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
-import type { CommitBase, Edit } from "../../commit/plans";
+import { type CommitBase, type Edit, procedureResult } from "../../commit/plans";
 import { type ContentFile, type ManifestEntry, fileKey, isDeletionVector } from "../../manifests/model";
 import { allDeletes } from "../../scan/delete-index";
 import {
@@ -25,10 +26,7 @@ import { writeDeleteFiles } from "../rows/write-deletes";
 import { type FileGroup, bytesOf, groupsBySize, scheduled, totalBytes } from "./groups";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type RewriteOptions, deleteRewriteOptions } from "./options";
-import { procedureResult } from "./rewrite-result";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-commits";
-
-const targetsByState = new WeakMap<LiveFiles, Map<string, ManifestEntry[]>>();
 
 const usesVectors = ({ source }: LiveFiles): boolean => source.metadata.formatVersion >= 3;
 
@@ -36,21 +34,17 @@ function positionDeletesOf({ index }: LiveFiles, data: ManifestEntry): ManifestE
   return allDeletes({ ...index.deletesFor(data), equalities: [] });
 }
 
+const targetsByFileKey = memoized((live: LiveFiles) => {
+  const pairs = live.data.flatMap((data) =>
+    [...positionDeletesOf(live, data), ...live.index.misplacedFor(data)].map(({ file }) => ({ file, data })),
+  );
+  return groupBy(pairs, ({ file }) => fileKey(file));
+});
+
 /** The live data files that any of these deletes apply to, or name from another partition. */
 function targetsOf(live: LiveFiles, deletes: readonly ManifestEntry[]): ManifestEntry[] {
-  let targets = targetsByState.get(live);
-  if (targets === undefined) {
-    const pairs = live.data.flatMap((data) =>
-      [...positionDeletesOf(live, data), ...live.index.misplacedFor(data)].map(({ file }) => ({
-        file,
-        data,
-      })),
-    );
-    const groups = [...groupBy(pairs, ({ file }) => fileKey(file))];
-    targets = new Map(groups.map(([key, group]) => [key, group.map(({ data }) => data)]));
-    targetsByState.set(live, targets);
-  }
-  return [...new Set(deletes.flatMap(({ file }) => targets.get(fileKey(file)) ?? []))];
+  const pairs = deletes.flatMap(({ file }) => targetsByFileKey(live).get(fileKey(file)) ?? []);
+  return [...new Set(pairs.map(({ data }) => data))];
 }
 
 function isDangling(live: LiveFiles, deletes: ManifestEntry): boolean {

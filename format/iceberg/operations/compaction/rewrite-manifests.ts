@@ -8,7 +8,7 @@ import { compareScalars } from "../../../model/value";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
 import type { PendingCommit } from "../../commit/apply";
-import { type CommitBase, planOf } from "../../commit/plans";
+import { type CommitBase, planOf, procedureResult } from "../../commit/plans";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import type { Regrouping } from "../../commit/summary";
 import {
@@ -23,7 +23,6 @@ import { targetManifestBytes } from "../../metadata/settings";
 import type { TableSource } from "../../metadata/source";
 import { partitionKeyOf } from "../../scan/delete-index";
 import { ensureKnownSpec, requestedSpec } from "../../scan/live-files";
-import { procedureResult } from "./rewrite-result";
 
 const UNCHANGED: Regrouping = { replaced: [], groups: [] };
 
@@ -115,21 +114,20 @@ export async function planManifestRewrite(
   };
   const pending: PendingCommit = {
     requirements: [],
-    prepare: (_files, work) =>
-      Promise.resolve(async (current, files) => {
-        const listed = await readManifestList(current, current.metadata.currentSnapshot, work.signal);
-        const reason = conflictOf(replaced, listed);
-        if (reason !== undefined) return { kind: "stale", reason };
-        const kept = listed.filter(mayHaveLiveFiles).length - replaced.filter(mayHaveLiveFiles).length;
-        const summary = { ...counters, "manifests-kept": String(kept) };
-        const snapshot = { operation: "replace", summary, added: [], removed: [], regrouping } as const;
-        return {
-          kind: "ready",
-          updates: await writeSnapshot(current, id, snapshot, files, work.signal),
-          summary: `Rewrote ${countText(replaced.length, "manifest")} into ${groups.length}, as snapshot ${id}.`,
-          result,
-        };
-      }),
+    prepare: (_files, work) => async (current, files) => {
+      const listed = await readManifestList(current, current.metadata.currentSnapshot, work.signal);
+      const reason = conflictOf(replaced, listed);
+      if (reason !== undefined) return { kind: "stale", reason };
+      const kept = listed.filter(mayHaveLiveFiles).length - replaced.filter(mayHaveLiveFiles).length;
+      const summary = { ...counters, "manifests-kept": String(kept) };
+      const snapshot = { operation: "replace", summary, added: [], removed: [], regrouping } as const;
+      return {
+        kind: "ready",
+        updates: await writeSnapshot(current, id, snapshot, files, work.signal),
+        summary: `Rewrote ${countText(replaced.length, "manifest")} into ${groups.length}, as snapshot ${id}.`,
+        result,
+      };
+    },
   };
 
   const others = all.length - own.length;

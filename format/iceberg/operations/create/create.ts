@@ -4,9 +4,11 @@ import { countText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
+import { type Work } from "../../../model/work";
 import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../../common/schema/edits";
 import { qualifiedLocation } from "../../../storage/location";
 import type { CommitResult } from "../../../common/commit/publish";
+import { changePlan } from "../../../common/plans";
 import type { Storage } from "../../../storage/storage";
 import { publishVersion } from "../../folder/table-operations";
 import { noSnapshotId, withDerivedKeys } from "../../commit/updates";
@@ -91,25 +93,20 @@ export interface Destination {
 export function planFirstVersion(document: JsonObject, { where, details = [], publish }: Destination): Plan {
   const metadata = metadataFrom({ ...document, location: document.location ?? "" });
   const summary = `Create an Iceberg v${metadata.formatVersion} table with ${countText(metadata.schema.fields.length, "column")} ${where}.`;
-  return {
-    preview: {
-      summary,
-      details: [...details, `Partitioning: ${specText(metadata, metadata.spec)}.`],
-      warnings: typeWarnings(metadata.schema.fields),
-      changesTable: true,
-      diff: { before: "", after: `${printJson(document, 2)}\n` },
-    },
-    expected: NO_RESULT,
-    async apply({ signal }): Promise<Outcome> {
-      signal.throwIfAborted();
-      const outcome = await publish({ ...document, "last-updated-ms": Date.now() });
-      if (outcome.kind === "unknown") return outcome;
-      return outcome.kind === "committed"
-        ? { kind: "committed", summary, result: NO_RESULT }
-        : { kind: "stale", reason: `Another writer has created a table ${where}.` };
-    },
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
+  async function apply({ signal }: Work): Promise<Outcome> {
+    signal.throwIfAborted();
+    const outcome = await publish({ ...document, "last-updated-ms": Date.now() });
+    if (outcome.kind === "unknown") return outcome;
+    return outcome.kind === "committed"
+      ? { kind: "committed", summary, result: NO_RESULT }
+      : { kind: "stale", reason: `Another writer has created a table ${where}.` };
+  }
+  return changePlan(apply, NO_RESULT, {
+    summary,
+    details: [...details, `Partitioning: ${specText(metadata, metadata.spec)}.`],
+    warnings: typeWarnings(metadata.schema.fields),
+    diff: { before: "", after: `${printJson(document, 2)}\n` },
+  });
 }
 
 export function inFolder(storage: Storage, location: string): Destination {

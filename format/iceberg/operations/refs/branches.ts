@@ -5,6 +5,7 @@ import type { OperationOf } from "../../../model/operation";
 import type { Plan, ResultSet } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { countsResult } from "../../../common/plans";
 import { type Attempt, staleIfInvalid } from "../../commit/apply";
 import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
@@ -52,10 +53,8 @@ export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fas
 }
 
 function pickResult({ snapshot, change }: CherryPick, newId: bigint): ResultSet {
-  return {
-    columns: ["source_snapshot_id", "current_snapshot_id"].map((name) => ({ name, type: "long" })),
-    rows: [[String(snapshot.id), String(change === undefined ? snapshot.id : newId)]],
-  };
+  const currentId = change === undefined ? snapshot.id : newId;
+  return countsResult({ source_snapshot_id: snapshot.id, current_snapshot_id: currentId });
 }
 
 function describePick({ metadata }: TableSource, pick: CherryPick, id: bigint): Edit {
@@ -102,6 +101,6 @@ export async function planCherryPick(
   }
   return planOf(base, describePick(base.source, planned, id), {
     requirements: [],
-    prepare: (_files, work) => Promise.resolve((current, files) => attempt(current, files, work)),
+    prepare: (_files, work) => (current, files) => attempt(current, files, work),
   });
 }

@@ -5,6 +5,7 @@ import { invalid, notFound } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import { fieldById } from "../../../model/schema";
 import { timestampMsOf } from "../../../base/time";
+import { countsResult } from "../../../common/plans";
 import { moveMain } from "../../commit/updates";
 import type { ContentFile } from "../../manifests/model";
 import { readSnapshotEntries } from "../../manifests/read";
@@ -144,10 +145,7 @@ export async function rollBack(
   const { metadata } = source;
   const current = metadata.currentSnapshot;
   const [ancestors, target] = [ancestorsOf(metadata, current), rollBackTarget(metadata, change)];
-  const result = {
-    columns: ["previous_snapshot_id", "current_snapshot_id"].map((name) => ({ name, type: "long" })),
-    rows: [[current === undefined ? null : String(current.id), String(target.id)]],
-  };
+  const result = countsResult({ previous_snapshot_id: current?.id ?? null, current_snapshot_id: target.id });
   if (target === current)
     return { updates: [], summary: `Snapshot ${target.id} is already current.`, result };
 

@@ -9,7 +9,7 @@ import {
   listParquetFolder,
   readFooters,
 } from "../../../common/import/parquet-folder";
-import { countsResult } from "../../../common/results";
+import { countsResult } from "../../../common/plans";
 import type { OperationOf } from "../../../model/operation";
 import { type Plan, unchangedPlan } from "../../../model/plan";
 import { byName } from "../../../model/schema";
@@ -151,8 +151,9 @@ export async function planAddFiles(
   };
   return planOf(base, edit, {
     requirements: sameLayout(metadata),
-    prepare: (_files, { signal }) =>
-      Promise.resolve(async (current, attemptFiles) => {
+    prepare:
+      (_files, { signal }) =>
+      async (current, attemptFiles) => {
         const rival = current === base.source ? undefined : await firstDuplicate(current, files, signal);
         const reason =
           rival === undefined
@@ -163,6 +164,6 @@ export async function planAddFiles(
         const snapshot = await writeSnapshot(current, id, append, attemptFiles, signal);
         const updates = [...mappingUpdates(current.metadata), ...snapshot];
         return { kind: "ready", updates, summary: `Added ${what}, as snapshot ${id}.`, result };
-      }),
+      },
   });
 }

@@ -17,7 +17,7 @@ import {
 } from "../../../model/schema";
 import { compareScalars } from "../../../model/value";
 import { qualifiedLocation } from "../../../storage/location";
-import { keepsWholeBounds, metricsOf } from "../../commit/metrics";
+import { keepsWholeBounds, metricsOf } from "../../commit/data-files";
 import type { ContentFile } from "../../manifests/model";
 import type { Metadata, PartitionField } from "../../metadata/metadata";
 import { applyTransform } from "../../metadata/transforms";

@@ -10,10 +10,10 @@ import { formatWarnings, soleDataFolder, tupleOf } from "../../commit/data-files
 import { type CommitBase, type Edit, planOf } from "../../commit/plans";
 import { type Requirement, requirementsFor, sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
-import { applyUpdates } from "../../commit/updates";
+import { documentAfter } from "../../commit/updates";
 import { MAIN_BRANCH, metadataFrom } from "../../metadata/metadata";
 import { activeFields, partitionText } from "../../metadata/partitioning";
-import { type TableSource, recordedPath } from "../../metadata/source";
+import type { TableSource } from "../../metadata/source";
 import { addColumns } from "../schema/schema";
 import { stageDataRows, writeDataFiles } from "./row-plans";
 
@@ -21,8 +21,7 @@ import { stageDataRows, writeDataFiles } from "./row-plans";
 function withNewColumns(source: TableSource, { added }: SourceRows): { source: TableSource; edit?: Edit } {
   if (added.length === 0) return { source };
   const edit = addColumns(source.metadata, { kind: "add-columns", columns: definitionsOf(added) });
-  const document = applyUpdates(source.metadata, recordedPath(source, source.metadataFile), edit.updates);
-  return { source: { ...source, metadata: metadataFrom(document) }, edit };
+  return { source: { ...source, metadata: metadataFrom(documentAfter(source, edit.updates)) }, edit };
 }
 
 /** The rows are staged while planning, so that the values of `random()` and `now()` are committed as previewed. */

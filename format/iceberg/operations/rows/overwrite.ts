@@ -26,7 +26,7 @@ import type { ReadSet } from "../../commit/conflicts";
 import { tupleOf } from "../../commit/data-files";
 import type { CommitBase } from "../../commit/plans";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
-import { lineageFields } from "../../metadata/lineage";
+import { lineageFields } from "../../metadata/metadata";
 import { activeFields, partitionKey, partitionText } from "../../metadata/partitioning";
 import {
   type Branch,

@@ -20,7 +20,7 @@ import type { Update } from "../../commit/updates";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import type { TableSource } from "../../metadata/source";
-import { type LiveFiles, readLiveFiles, unneededDeletes } from "../../scan/live-files";
+import { type LiveFiles, ensureNotMisplaced, readLiveFiles, unneededDeletes } from "../../scan/live-files";
 import { prunerFor } from "../../scan/pruning";
 import { stateOf } from "../../scan/scan";
 
@@ -50,10 +50,8 @@ export async function readBranch(source: TableSource, name: string | undefined, 
   const { currentSnapshot: snapshot, schema } = live.source.metadata;
   function entryOf({ recordedPath }: ScanFile): ManifestEntry {
     const entry = present(entries.get(recordedPath), recordedPath);
-    const [misplaced] = live.index.misplacedFor(entry);
-    if (misplaced === undefined) return entry;
-    const problem = `it deletes from ${recordedPath} but is in another partition, and engines disagree on whether it applies`;
-    throw corrupt(misplaced.file.path, problem);
+    ensureNotMisplaced(live, entry);
+    return entry;
   }
   return { name, live, scan: stateOf(source, { snapshot, schema }), entryOf };
 }

@@ -12,8 +12,7 @@ import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { fieldSql } from "../../../sql/duckdb/sql-text";
 import { joinLocation } from "../../../storage/location";
-import { tupleOf, writeOptions } from "../../commit/data-files";
-import { metricsOf } from "../../commit/metrics";
+import { metricsOf, tupleOf, writeOptions } from "../../commit/data-files";
 import type { CommitBase } from "../../commit/plans";
 import type { ContentFile } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
@@ -153,12 +152,8 @@ export async function planUpsert(
         const added: ContentFile[] = [];
         for (const group of groups) {
           const partition = isPerPartition ? tupleOf(metadata, group.values) : [];
-          added.push(
-            ...(await writeEqualityDeletes(session, source, files, group, {
-              specId: deleteSpec.id,
-              partition,
-            })),
-          );
+          const placement = { specId: deleteSpec.id, partition };
+          added.push(...(await writeEqualityDeletes(session, source, files, group, placement)));
         }
         return { added, replaced: [] };
       },

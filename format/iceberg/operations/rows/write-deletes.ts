@@ -13,7 +13,7 @@ import {
 } from "../../../engine";
 import type { Work } from "../../../model/work";
 import { joinLocation, partitionFolder } from "../../../storage/location";
-import { NO_METRICS, storePositionDeletes } from "../../commit/delete-files";
+import { NO_METRICS, storePositionDeletes } from "../../commit/data-files";
 import { dataFolder } from "../../commit/writability";
 import type { ContentFile } from "../../manifests/model";
 import { partitionPairs } from "../../metadata/partitioning";

@@ -1,9 +1,10 @@
 // Partition evolution, and sort orders. Existing files keep the layout that they were written with.
 import { printJson } from "../../../base/json";
 import { listText } from "../../../base/display";
-import { TableError, invalid } from "../../../base/errors";
+import { invalid } from "../../../base/errors";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../../model/operation";
 import { allFields, byName, fieldByPath, nameOf } from "../../../model/schema";
+import { ensureNoRefusal } from "../../../common/plans";
 import type { Update } from "../../commit/updates";
 import { fixedPartitionRefusal } from "../../commit/writability";
 import type { Metadata, PartitionField } from "../../metadata/metadata";
@@ -18,7 +19,7 @@ import {
 import { termText, transformText } from "../../metadata/transforms";
 import type { Edit } from "../../commit/plans";
 import { unusedId } from "./schema-update";
-import { type BoundTerm, bindTerm, transformOf } from "./terms";
+import { type BoundTerm, bindSortFields, bindTerm, transformOf } from "./terms";
 
 /** What a new spec is built from. A table that is being created has only this much. */
 type SpecContext = Pick<Metadata, "formatVersion" | "specs" | "lastPartitionId"> & {
@@ -50,8 +51,7 @@ function ensureValidSpec(
   fields: readonly PartitionField[],
   added: readonly PartitionField[],
 ): void {
-  const refusal = fixedPartitionRefusal(context.schema.fields, added);
-  if (refusal !== undefined) throw new TableError({ code: "unsupported", ...refusal });
+  ensureNoRefusal("unsupported", fixedPartitionRefusal(context.schema.fields, added));
   for (const field of added) {
     const others = fields.filter((other) => other !== field);
     if (others.some((other) => isSameTerm(other, field))) {
@@ -191,10 +191,7 @@ export function changePartitioning(
 }
 
 export function setSortOrder(metadata: Metadata, change: OperationOf<"set-sort-order">): Edit {
-  const fields = change.fields.map(({ descending = false, nullsFirst = !descending, ...term }) => {
-    const { source, transform } = bindTerm(metadata.schema.fields, term);
-    return { sourceId: source.field.id, transform, descending, nullsFirst };
-  });
+  const fields = bindSortFields(metadata.schema.fields, change.fields);
   const json = sortFieldsToJson(fields);
   const same = metadata.sortOrders.find(
     (order) => printJson(sortFieldsToJson(order.fields)) === printJson(json),

@@ -1,6 +1,6 @@
 // From the terms that people write, such as `day(event_ts)`, to transforms on field ids.
 import { invalid } from "../../../base/errors";
-import type { Term } from "../../../model/operation";
+import type { SortFieldDefinition, Term } from "../../../model/operation";
 import {
   type Field,
   type ResolvedField,
@@ -10,6 +10,7 @@ import {
   typeText,
 } from "../../../model/schema";
 import { type Transform, canTransform, termText } from "../../metadata/transforms";
+import { type SortField } from "../../metadata/metadata";
 
 export interface BoundTerm {
   readonly source: ResolvedField;
@@ -52,4 +53,14 @@ export function bindTerm(fields: readonly Field[], term: Term): BoundTerm {
     );
   }
   return { source, transform };
+}
+
+export function bindSortFields(
+  fields: readonly Field[],
+  sortBy: readonly SortFieldDefinition[],
+): SortField[] {
+  return sortBy.map(({ descending = false, nullsFirst = !descending, ...term }) => {
+    const { source, transform } = bindTerm(fields, term);
+    return { sourceId: source.field.id, transform, descending, nullsFirst };
+  });
 }

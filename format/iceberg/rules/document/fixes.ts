@@ -1,10 +1,12 @@
 // The fixes and wording that several rules share.
 import { prependEdit, replaceEdit } from "../../../codec/json/edits";
-import { type Located, longOf } from "../../../codec/json/node";
+import { type Located, longOf, objectsOf } from "../../../codec/json/node";
 import type { Fix } from "../../../model/finding";
-import type { DoubtedFix } from "../../../common/lint/apply-fixes";
+import type { LossyFix } from "../../../common/lint/apply-fixes";
+import { maxOf } from "../../../base/collections";
 import type { IcebergDocument } from "./document";
 import { recordedIds } from "./history";
+import { FIRST_PARTITION_FIELD_ID } from "../../metadata/metadata";
 
 export const REFUSAL = "so engines refuse to load the table";
 
@@ -22,7 +24,7 @@ export function lastLoggedId({ root }: IcebergDocument): bigint | undefined {
 }
 
 /** Sets `current-snapshot-id` and the branch `main` together. */
-export function makeCurrentFix(document: IcebergDocument, id: bigint): DoubtedFix {
+export function makeCurrentFix(document: IcebergDocument, id: bigint): LossyFix {
   const { root, text } = document;
   const [current, main] = [root.members.get("current-snapshot-id"), mainSnapshotId(document)];
   const setsCurrent =
@@ -40,6 +42,41 @@ export function makeCurrentFix(document: IcebergDocument, id: bigint): DoubtedFi
       logged === id
         ? undefined
         : `The log names a later snapshot, ${logged}. What it changed will not be in the table.`,
-    doubt: logged === id ? undefined : `The metadata has lost track of snapshot ${logged}.`,
+    whyRecoverable: logged === id ? undefined : `The metadata has lost track of snapshot ${logged}.`,
   };
 }
+
+/** Leaves out reserved ids, because raising the counter to one would not be a valid fix. */
+export function columnIds({ everySchema }: IcebergDocument): number[] {
+  return everySchema.flatMap(({ fields }) => [...fields.byId.keys()]).filter((id) => id <= MAX_FIELD_ID);
+}
+
+export function partitionIds({ specs }: IcebergDocument): number[] {
+  return specs.items.flatMap(({ terms }) => terms.flatMap(({ id }) => id?.value ?? []));
+}
+
+/** The lowest valid value of a counter, given the ids and numbers that the document uses. */
+function leastValue(document: IcebergDocument, key: string): number | bigint | undefined {
+  if (key === "last-column-id") return maxOf(columnIds(document), 0);
+  if (key === "last-partition-id") return maxOf(partitionIds(document), FIRST_PARTITION_FIELD_ID - 1);
+  if (key !== "last-sequence-number") return undefined;
+  return objectsOf(document.root.members.get("snapshots"))
+    .map(({ members }) => longOf(members.get("sequence-number"))?.value ?? 0n)
+    .reduce((highest, value) => (value > highest ? value : highest), 0n);
+}
+
+/** Undefined unless every one of the keys is a counter that can be worked out. */
+export function addCountersFix(document: IcebergDocument, keys: readonly string[]): Fix | undefined {
+  const members = keys.flatMap((key) => {
+    const value = leastValue(document, key);
+    return value === undefined ? [] : [`"${key}": ${value}`];
+  });
+  if (members.length < keys.length) return undefined;
+  return {
+    title: `Add ${members.join(" and ")}`,
+    changes: [prependEdit(document.text, document.root, members.join(", "))],
+  };
+}
+
+/** The 200 ids above this belong to metadata columns, such as `_file`. */
+export const MAX_FIELD_ID = 2147483447;

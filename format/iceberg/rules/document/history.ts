@@ -10,6 +10,7 @@ import {
   objectOf,
   objectsOf,
 } from "../../../codec/json/node";
+import { memoized } from "../../../common/memoized";
 import { type IdIndex, indexById, lacksId } from "./listing";
 
 export interface SnapshotEntry {
@@ -66,19 +67,16 @@ export function readRefs(root: ObjectNode): RefEntry[] {
   );
 }
 
-const recorded = new WeakMap<JsonNode, readonly Located<bigint>[]>();
+const snapshotIdsIn = memoized((list: JsonNode) =>
+  objectsOf(list)
+    .map(({ members }) => longOf(members.get("snapshot-id")))
+    .filter((id) => id !== undefined),
+);
 
 /** The snapshot ids in one of the `SNAPSHOT_RECORD_LISTS`. Cached, because several rules read these long lists. */
 export function recordedIds(root: ObjectNode, key: string): readonly Located<bigint>[] {
   const list = root.members.get(key);
-  if (list === undefined) return [];
-  const ids =
-    recorded.get(list) ??
-    objectsOf(list)
-      .map(({ members }) => longOf(members.get("snapshot-id")))
-      .filter((id) => id !== undefined);
-  recorded.set(list, ids);
-  return ids;
+  return list === undefined ? [] : snapshotIdsIn(list);
 }
 
 /** The snapshot that an id names, or named before one of the two was rounded. */

@@ -1,5 +1,5 @@
 import { headSpan, lacksKey } from "../../../codec/json/node";
-import { MAX_FIELD_ID } from "../document/counters";
+import { MAX_FIELD_ID } from "../document/fixes";
 import type { IcebergRule } from "../document/document";
 import { quotedName } from "../document/schemas";
 import { columns, field, list, schemas, table } from "../document/examples";

@@ -1,7 +1,6 @@
 import { intOf } from "../../../codec/json/node";
-import { columnIds, partitionIds } from "../document/counters";
+import { columnIds, partitionIds, raiseFix } from "../document/fixes";
 import type { IcebergRule } from "../document/document";
-import { raiseFix } from "../document/fixes";
 import { highest } from "../document/listing";
 import { field, list, map, partition, schemas, specs, table } from "../document/examples";
 

@@ -1,6 +1,6 @@
 import { type ObjectNode, headSpan, isUnset, lacksKey, valueSpan } from "../../../codec/json/node";
 import type { Problem } from "../../../model/finding";
-import { addCountersFix } from "../document/counters";
+import { addCountersFix } from "../document/fixes";
 import type { IcebergDocument, IcebergRule } from "../document/document";
 import { type Key, type RecordShape, isRequired, walkRecords } from "../document/shape";
 import { partition, table } from "../document/examples";

@@ -1,6 +1,6 @@
 import type { AvroFile } from "../../../codec/avro/container";
 import { type Field, NO_FIELD_ID, allFields, fieldById, nameOf } from "../../../model/schema";
-import { METRIC_IDS } from "../../manifests/statistics";
+import { METRIC_IDS } from "../../manifests/decode";
 import {
   REWRITE_MANIFESTS,
   type Site,

@@ -1,6 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { DELTA_RULES } from "../../../../format/delta/rules";
-import { deltaLinter } from "../../../../format/delta/rules/linter";
+import { DELTA_RULES, deltaLinter } from "../../../../format/delta/rules/linter";
 
 // The language server's own thread imports the linter, so importing it must load neither of these.
 vi.mock("@duckdb/node-api", () => expect.unreachable("DuckDB was loaded"));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DELTA_RULES } from "../../../../format/delta/rules";
+import { DELTA_RULES } from "../../../../format/delta/rules/linter";
 import { readLogDocument } from "../../../../format/delta/rules/document/document";
 import { readCase, runRules } from "../../../../format/model/finding";
 import { ICEBERG_RULES } from "../../../../format/iceberg/rules";

@@ -9,6 +9,7 @@ import {
   leafFields,
 } from "../../../../model/schema";
 import { scalarText } from "../../../../model/value";
+import { memoized } from "../../../../common/memoized";
 import { TIMESTAMPS } from "../../../metadata/transforms";
 
 /** Engines disagree on the order of uuids, and the others have no bounds of the usual kind. */
@@ -18,16 +19,10 @@ export function isOrdered({ kind }: DataType): boolean {
   return !UNORDERED.includes(kind);
 }
 
-const boundedBySchema = new WeakMap<readonly Field[], readonly ResolvedField[]>();
-
 /** The fields whose bounds and counts mean the same to every engine. */
-export function boundedFields(fields: readonly Field[]): readonly ResolvedField[] {
-  const bounded =
-    boundedBySchema.get(fields) ??
-    leafFields(fields).filter((placed) => !isRepeated(placed) && isOrdered(placed.field.type));
-  boundedBySchema.set(fields, bounded);
-  return bounded;
-}
+export const boundedFields = memoized((fields: readonly Field[]): readonly ResolvedField[] =>
+  leafFields(fields).filter((placed) => !isRepeated(placed) && isOrdered(placed.field.type)),
+);
 
 export function valueText(type: DataType, value: Scalar): string {
   const text = scalarText(type, value);

@@ -1,20 +1,16 @@
-// The table's definition at a snapshot. A snapshot records only its schema, so the rest comes from the metadata log.
-import { asTableError } from "../../base/errors";
+// What the metadata log adds to a snapshot, which records only its schema: the rest of the table's definition at that
+// time, and the other snapshots of its commit.
 import type { TableDefinition } from "../../model/history";
 import { fieldById, nameOf } from "../../model/schema";
+import { unlessDamaged } from "../../common/repair/repair";
 import { readManifestList } from "../manifests/read";
-import type { Metadata, PartitionSpec, Snapshot } from "../metadata/metadata";
+import { type Metadata, type PartitionSpec, type Snapshot, ancestorsOf } from "../metadata/metadata";
 import { sortOrderText, specText } from "../metadata/partitioning";
-import { newestFirst } from "../metadata/versions";
+import { newestFirst, operationOf } from "../metadata/versions";
 import { type TableSource, readMetadata } from "../metadata/source";
 
 /** Versions can share a millisecond, and a retried commit is later than its snapshot, so several are tried. */
 const VERSIONS_TRIED = 5;
-
-/** Ignores a missing or damaged file, because history matters most when a table is damaged. */
-export function unlessDamaged(error: unknown): undefined {
-  if (!["not-found", "corrupt"].includes(asTableError(error).code)) throw error;
-}
 
 export function definitionIn(metadata: Metadata, schema = metadata.schema): TableDefinition {
   const identifiers = schema.identifierIds.flatMap((id) => fieldById(schema.fields, id) ?? []).map(nameOf);
@@ -75,4 +71,33 @@ export async function definitionAt(
     fields: (schema ?? metadata.schema).fields,
     settings: new Map(spec === undefined ? [] : [["partitioning", specText(metadata, spec)]]),
   };
+}
+
+/**
+ * The snapshots that first appear in the same metadata file, oldest first. Just this one if the files are gone.
+ * One commit can add several: PyIceberg's upsert deletes in one, and appends in two more.
+ */
+export async function transactionOf(source: TableSource, snapshot: Snapshot): Promise<Snapshot[]> {
+  const { metadata, storage } = source;
+  const { metadataLog: log } = metadata;
+  const found = log.findIndex(({ timestampMs }) => timestampMs >= snapshot.timestampMs);
+  const [earlier, own] = found < 0 ? [log.at(-1), undefined] : [log[found - 1], log[found]];
+  if (earlier === undefined) return [snapshot];
+  // Writers' clocks differ, so times only pick the candidate files. Their contents decide.
+  const isBetween = ({ timestampMs }: Snapshot): boolean =>
+    timestampMs > earlier.timestampMs && timestampMs <= (own?.timestampMs ?? Infinity);
+  if ([...metadata.snapshots.values()].filter(isBetween).length < 2) return [snapshot];
+
+  const read = (file: string): Promise<Metadata | undefined> =>
+    readMetadata(storage, source.resolve(file)).catch(unlessDamaged);
+  const before = await read(earlier.file);
+  const after = before && (own ? await read(own.file) : metadata);
+  if (before === undefined || after === undefined) return [snapshot];
+  const isNew = (each: Snapshot): boolean => after.snapshots.has(each.id) && !before.snapshots.has(each.id);
+  const chains = newestFirst(metadata)
+    .filter(isNew)
+    .map((last) =>
+      ancestorsOf(metadata, last).filter((each) => isNew(each) && operationOf(each) !== "replace"),
+    );
+  return chains.find((chain) => chain.includes(snapshot))?.reverse() ?? [snapshot];
 }
