@@ -1,12 +1,6 @@
 import { mapConcurrently } from "../../base/concurrency";
 import { notFound } from "../../base/errors";
-import type {
-  CommitDetails,
-  CommitTotals,
-  ComparedColumns,
-  History,
-  TableDefinition,
-} from "../../model/history";
+import type { CommitDetails, CommitTotals, ComparedColumns, History } from "../../model/history";
 import type { VersionSelector } from "../../model/operation";
 import type { TableVersion } from "../../model/version";
 import { unlessDamaged } from "../../common/repair/repair";
@@ -87,11 +81,7 @@ export function historyOf(source: TableSource): History {
       const isCurrent = columns === "current" || isBranch(to) || (isBranch(from) && !includesFrom);
       const own = metadata.schemas.find(({ id }) => id === newest?.schemaId);
       const schema = (isCurrent ? undefined : own) ?? metadata.schema;
-      const definitionOf = async (
-        snapshot: Start,
-        signal: AbortSignal,
-      ): Promise<TableDefinition | undefined> =>
-        typeof snapshot === "object" ? definitionAt(source, snapshot, signal) : undefined;
+
       return {
         ...columnsOf(schema),
         // Identifier fields that were declared later identify earlier rows too.
@@ -100,12 +90,16 @@ export function historyOf(source: TableSource): History {
         toId: end?.id.toString(),
         startsAfresh: includesFrom && start === undefined && first !== newestFirst(metadata).at(-1),
         differ: (filter, signal) => differenceOf(source, [start, end], schema.fields, filter, signal),
-        definitions: async (signal) => [
-          isBranch(from) && !includesFrom ? definitionIn(metadata) : await definitionOf(start, signal),
-          end === undefined || (isBranch(to) && !includesFrom)
-            ? definitionIn(metadata)
-            : await definitionAt(source, end, signal),
-        ],
+        async definitions(signal) {
+          const isNow = (at: VersionSelector | undefined): boolean => isBranch(at) && !includesFrom;
+          const startSnapshot = typeof start === "object" ? start : undefined;
+          return [
+            isNow(from)
+              ? definitionIn(metadata)
+              : startSnapshot && (await definitionAt(source, startSnapshot, signal)),
+            isNow(to) || end === undefined ? definitionIn(metadata) : await definitionAt(source, end, signal),
+          ];
+        },
       };
     },
 
