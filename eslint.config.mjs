@@ -10,8 +10,13 @@ export default defineConfig(
   {
     files: ["test/**/*.ts"],
     extends: [typescript.configs.recommended],
-    rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] },
+    // Tests are not type-checked, so nothing else finds an undefined name before they run.
+    rules: {
+      "no-undef": "error",
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+    },
   },
+  { files: ["test/editor/**/*.ts"], languageOptions: { globals: globals.browser } },
   {
     files: ["{client,server,format}/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],

@@ -88,7 +88,12 @@ test("a menu keeps a change whose refusal has a way round it", () => {
 });
 
 test("only a catalog has namespaces and renames, and only what a file names can be removed", () => {
-  const connection = (type, more = {}) => ({ address: "catalog://c", settings: { type }, ...more });
+  const connection = (type, more = {}) => ({
+    address: "catalog://c",
+    settings: { type },
+    isCatalog: type !== "s3",
+    ...more,
+  });
   const at = (entry, address = entry.address) =>
     namespaceMenuOf({ connection: entry, address }).split(" ").slice(1);
   expect(at(connection("rest"), "catalog://c/sales")).toEqual([

@@ -123,7 +123,7 @@ test("Maintain Table offers a tag and ends with a report, and Purge finishes the
   await ui.tab.getByRole("button", { name: "Maintain Table…" }).click();
   await ui.pick("Choose whether to tag", "Tag first");
   await ui.answer("The name of the new tag", "safe");
-  expect(await ui.apply()).toContain("tag, then orphans");
+  expect(await ui.apply()).toContain("Create the tag, then remove orphan files.");
   await ui.tab.getByRole("row", { name: /^bytes in quarantine 0 B [1-9]/ }).waitFor();
 
   await ui.choose(ui.node(/^events/), "Show Storage");

@@ -18,7 +18,7 @@ export async function faultsOf(table, severities = ["error", "warning"]) {
 export const WISH = "CALL system.repair_table('t', accept_loss => true)";
 
 /** The statement that repairs one of these faults. */
-export const repairOf = ({ needsWish }) => (needsWish ? WISH : "FSCK REPAIR TABLE t");
+export const repairOf = ({ needsAcceptLoss }) => (needsAcceptLoss ? WISH : "FSCK REPAIR TABLE t");
 
 const ROWS =
   "INSERT INTO t VALUES (1, 'a'), (2, 'a'); INSERT INTO t VALUES (3, 'b'); INSERT INTO t VALUES (4, 'c')";
@@ -92,7 +92,7 @@ export const ICEBERG_FAULTS = [
     name: "a current snapshot that was cut from the list",
     rule: "current-id-unresolved",
     cause: editing((json) => json.snapshots.pop()),
-    needsWish: true,
+    needsAcceptLoss: true,
     ids: [1, 2, 3],
   },
   {
@@ -152,7 +152,7 @@ export const ICEBERG_FAULTS = [
     name: "a missing manifest list",
     rule: "file-missing",
     cause: async (table) => rmSync(await newestList(table)),
-    needsWish: true,
+    needsAcceptLoss: true,
     ids: [1, 2, 3],
     stays: ["file-missing"],
   },
@@ -162,7 +162,7 @@ export const ICEBERG_FAULTS = [
       const [manifest] = await table.column("SELECT path FROM t.manifests");
       truncateSync(localPath(manifest), readFileSync(localPath(manifest)).length - 30);
     },
-    needsWish: true,
+    needsAcceptLoss: true,
     ids: [1, 2, 3],
     stays: ["file-size-mismatch", "manifest-unreadable"],
   },
@@ -181,7 +181,7 @@ export const ICEBERG_FAULTS = [
     },
     // Dropping the delete file would have given 2, 3, 4 and 5, which the table never held.
     ids: [2, 3, 4],
-    needsWish: true,
+    needsAcceptLoss: true,
     stays: ["file-missing"],
   },
 ].map((fault) => ({ versions: [1, 2, 3], ids: ALL, stays: [], ...fault }));
@@ -201,7 +201,7 @@ export const DELTA_FAULTS = [
   },
   {
     name: "a missing deletion vector",
-    needsWish: true,
+    needsAcceptLoss: true,
     rule: "delta-file-missing",
     cause(table) {
       const add = addedBy(table, 1);
@@ -242,7 +242,7 @@ export const DELTA_FAULTS = [
   },
   {
     name: "a missing commit",
-    needsWish: true,
+    needsAcceptLoss: true,
     rule: "delta-log-incomplete",
     cause(table) {
       writeCommit(table, 4, { commitInfo: { operation: "WRITE" } });

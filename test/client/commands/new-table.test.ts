@@ -12,7 +12,7 @@ test.each([
   ["rest", "lake.hr", "catalog://lake/hr/orders"],
   ["s3", "lake", "catalog://lake/orders"],
 ])("a table that is made in the %s connection's %s goes to %s", async (type, namespace, expected) => {
-  const entry = { name: "lake", address: "catalog://lake", settings: { type } };
+  const entry = { name: "lake", address: "catalog://lake", settings: { type }, isCatalog: type !== "s3" };
   const sales = { name: "lake.sales", location: "catalog://lake/sales" };
   const connections = {
     find: async () => entry,

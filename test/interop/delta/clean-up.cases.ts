@@ -59,7 +59,7 @@ export function cleanUpTests(lake) {
     await expectRows(table, rows(11));
   });
 
-  it.each(thinned(["classic", "v2"], 2))(
+  it.each(["classic", "v2"])(
     "cleans up a log with %s checkpoints, which others go on with",
     async (policy) => {
       const original = await lake.sparks(

@@ -50,7 +50,7 @@ export function foreignTests(lake) {
     await expectRows(table, [...numbered(2, 4, 5), updated], { step: "with Spark's vector on our file" });
   });
 
-  it.each(thinned(["name", "id"], 2))("changes a table that maps its columns by %s", async (mode) => {
+  it.each(["name", "id"])("changes a table that maps its columns by %s", async (mode) => {
     const table = await lake.sparks(
       `CREATE TABLE t (id INT, \`the part\` STRING, items ARRAY<STRUCT<x: INT>>, lookup MAP<STRING, STRUCT<y: INT>>)
        USING delta PARTITIONED BY (\`the part\`)

@@ -6,11 +6,11 @@ import { expectRows } from "./support/agreement";
 const rowsOf = (ids) => ids.map((id) => ({ id, part: "aabcz"[id - 1] }));
 
 export function repairTests(lake) {
-  it.each(thinned(DELTA_FAULTS, 3))("repairs $name", async ({ cause, ids, stays, needsWish }) => {
+  it.each(DELTA_FAULTS)("repairs $name", async ({ cause, ids, stays, needsAcceptLoss }) => {
     const table = await lake.ours(DELTA_SCRIPT);
     await cause(table);
     table.breaks(...stays);
-    await table.run(repairOf({ needsWish }));
+    await table.run(repairOf({ needsAcceptLoss }));
     expect(await faultsOf(table)).toEqual(stays);
     await expectRows(table, rowsOf(ids));
     await table.spark.run("INSERT INTO t VALUES (5, 'z')");

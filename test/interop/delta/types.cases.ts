@@ -106,16 +106,11 @@ export function typeTests(lake) {
     await expectRows(table, rows);
   });
 
-  it.each(
-    thinned(
-      [
-        ["Spark", "partitions", PARTITIONS],
-        ["delta-rs", "partitions", DELTA_RS_PARTITIONS],
-        ["delta-rs", "columns", DELTA_PRIMITIVES],
-      ],
-      3,
-    ),
-  )("reads what %s rewrites of every type in %s", async (engine, place, samples) => {
+  it.each([
+    ["Spark", "partitions", PARTITIONS],
+    ["delta-rs", "partitions", DELTA_RS_PARTITIONS],
+    ["delta-rs", "columns", DELTA_PRIMITIVES],
+  ])("reads what %s rewrites of every type in %s", async (engine, place, samples) => {
     const { table, rows, last } = await written(
       samples,
       place === "columns" ? "" : `PARTITIONED BY (${Object.keys(samples)})`,

@@ -35,17 +35,12 @@ export function deleteTests(lake) {
     }
   });
 
-  it.each(
-    thinned(
-      [
-        ["file", "parquet", 5, 2],
-        ["partition", "parquet", 3, 2],
-        // An Avro delete file has no bounds to say which data files it is for, so it is needed for longer.
-        ["partition", "avro", 3, 3],
-      ],
-      3,
-    ),
-  )(
+  it.each([
+    ["file", "parquet", 5, 2],
+    ["partition", "parquet", 3, 2],
+    // An Avro delete file has no bounds to say which data files it is for, so it is needed for longer.
+    ["partition", "avro", 3, 3],
+  ])(
     "reads, evolves and compacts position deletes of %s scope in %s",
     async (granularity, format, fileCount, keptCount) => {
       const properties = {

@@ -10,25 +10,26 @@ import { ORDER_FILTERS as filters, createOrders, insertOrders, orders } from "./
 const rowsOf = (ids) => ids.map((id) => ({ id, part: "aabc"[id - 1] }));
 
 export function repairTests(lake, version) {
-  it.each(
-    thinned(
-      ICEBERG_FAULTS.filter(({ versions }) => versions.includes(version)),
-      3,
-    ),
-  )("repairs $name", async ({ cause, ids, stays, needsWish }) => {
-    const table = await lake.ours(icebergScript(version));
-    await cause(table);
-    table.brokenFiles.push(...table.files());
-    table.allowedRules.push(...stays);
-    await table.run(repairOf({ needsWish }));
-    expect(await faultsOf(table, ["error"])).toEqual([]);
-    await expectRows(table, rowsOf(ids));
+  it.each(ICEBERG_FAULTS.filter(({ versions }) => versions.includes(version)))(
+    "repairs $name",
+    async ({ cause, ids, stays, needsAcceptLoss }) => {
+      const table = await lake.ours(icebergScript(version));
+      await cause(table);
+      table.brokenFiles.push(...table.files());
+      table.allowedRules.push(...stays);
+      await table.run(repairOf({ needsAcceptLoss }));
+      expect(await faultsOf(table, ["error"])).toEqual([]);
+      await expectRows(table, rowsOf(ids));
 
-    // With a low counter, the new column would show the values of another.
-    await table.spark.run("ALTER TABLE t ADD COLUMN extra STRING", "INSERT INTO t VALUES (9, 'z', 'new')");
-    const rows = [...rowsOf(ids).map((row) => ({ ...row, extra: null })), { id: 9, part: "z", extra: "new" }];
-    await expectRows(table, rows, { step: "after Spark's write" });
-  });
+      // With a low counter, the new column would show the values of another.
+      await table.spark.run("ALTER TABLE t ADD COLUMN extra STRING", "INSERT INTO t VALUES (9, 'z', 'new')");
+      const rows = [
+        ...rowsOf(ids).map((row) => ({ ...row, extra: null })),
+        { id: 9, part: "z", extra: "new" },
+      ];
+      await expectRows(table, rows, { step: "after Spark's write" });
+    },
+  );
 }
 
 export function adoptionTests(lake) {
@@ -38,15 +39,10 @@ export function adoptionTests(lake) {
     return copy;
   }
 
-  it.each(
-    thinned(
-      [
-        ["file", "parquet"],
-        ["partition", "avro"],
-      ],
-      2,
-    ),
-  )("adopts Spark's table with position deletes of %s scope in %s", async (granularity, format) => {
+  it.each([
+    ["file", "parquet"],
+    ["partition", "avro"],
+  ])("adopts Spark's table with position deletes of %s scope in %s", async (granularity, format) => {
     const properties = {
       "write.delete.mode": "merge-on-read",
       "write.delete.granularity": granularity,

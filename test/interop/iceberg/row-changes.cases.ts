@@ -41,7 +41,7 @@ export function rowChangeTests(lake) {
   it.each(
     kinds
       .filter(({ name }) => name.includes("merge-on-read"))
-      .flatMap((kind) => thinned([0, 1], 2).map((turn) => ({ ...kind, turn }))),
+      .flatMap((kind) => [0, 1].map((turn) => ({ ...kind, turn }))),
   )("$name: Spark and Lakescope add to each other's deletes, from turn $turn", async (kind) => {
     const { table, rowIds } = await run(kind, STEPS.slice(0, 3), (index) => index % 2 === kind.turn);
     const { summary } = (await table.metadata()).snapshots.at(-1);

@@ -23,7 +23,7 @@ const CASES = [
 ];
 
 export function transformTests(lake, version) {
-  it.each(thinned(CASES, 2))("partitions by %s as Spark does", async (transform, names, partition) => {
+  it.each(CASES)("partitions by %s as Spark does", async (transform, names, partition) => {
     const samples = pick(PRIMITIVES, ...names);
     // The lowest value of a number type truncates to one that the type cannot hold.
     if (transform === "truncate(10, %)")

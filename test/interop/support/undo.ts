@@ -16,7 +16,7 @@ import { COLUMNS, FIRST_ROWS, STEPS } from "./row-changes";
 export function undoTests(lake, format, expectRows) {
   const kinds = KINDS.filter((kind) => kind.format === format);
 
-  it.each(thinned(kinds, 2))("$name: reverting a bad upsert leaves just the good loads", async (kind) => {
+  it.each(kinds)("$name: reverting a bad upsert leaves just the good loads", async (kind) => {
     const table = await lake.ours(kind.create(BAD_UPSERT_COLUMNS));
     const { bad } = await badUpsert(table, format);
     const { commits } = await blame(table, { where: "amount < 0", key: ["id"] });
@@ -30,8 +30,7 @@ export function undoTests(lake, format, expectRows) {
     );
   });
 
-  const sparksKinds = thinned(kinds.toReversed(), kinds.length);
-  it.each(sparksKinds)(
+  it.each(kinds)(
     "$name: Spark's update is shown and reverted, and its deleted rows come back",
     async (kind) => {
       const table = await lake.ours(kind.create(COLUMNS, "PARTITIONED BY (part)"), FIRST_ROWS);

@@ -27,13 +27,13 @@ const committed = (table) =>
     .filter((file) => !/version-hint|_last_checkpoint/.test(file))
     .map((file) => [file, readFileSync(path.join(table.location, file), "latin1")]);
 
-async function expectRepaired(table, { rule, cause, ids: expected, stays, needsWish }) {
+async function expectRepaired(table, { rule, cause, ids: expected, stays, needsAcceptLoss }) {
   await cause(table);
   expect(await faultsOf(table)).toContainEqual(rule ?? expect.any(String));
   const before = committed(table);
-  if (needsWish)
+  if (needsAcceptLoss)
     await expect(table.plan(REPAIR)).rejects.toMatchObject({ offer: { operations: [{ acceptLoss: true }] } });
-  await using plan = await table.plan(repairOf({ needsWish }));
+  await using plan = await table.plan(repairOf({ needsAcceptLoss }));
   expect(committed(table)).toEqual(before);
   // Whatever loses rows says so.
   if (expected.length < 4)

@@ -7,6 +7,7 @@ import {
   FORMATS,
   appendCopies,
   create,
+  expectMaintained,
   fill,
   findingOf,
   findingsOf,

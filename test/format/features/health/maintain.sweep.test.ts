@@ -11,25 +11,12 @@ import {
   appendCopies,
   create,
   fill,
-  findingsOf,
+  expectMaintained,
   mergeOnRead,
   repeated,
   rulesOf,
   singles,
 } from "./support/tables";
-
-/** Maintenance must keep every row, and leave only the findings that are the owner's to decide. */
-async function expectMaintained(table, ...due) {
-  const rows = await table.rows("SELECT * FROM t ORDER BY ALL");
-  expect(await rulesOf(table)).toEqual(expect.arrayContaining(due));
-  expect((await table.run("CALL system.maintain('t')")).unfinished).toBeUndefined();
-  const left = (await findingsOf(table)).filter(
-    ({ rule, severity }) =>
-      severity !== "info" || !/^(write-mode|many-snapshots|many-metadata-files)$/.test(rule),
-  );
-  expect(left.map(({ message }) => message)).toEqual([]);
-  expect(await table.rows("SELECT * FROM t ORDER BY ALL")).toEqual(rows);
-}
 
 describe.each(FORMATS)("maintenance of %s", (format) => {
   const key = format === "delta" ? "delta.targetFileSize" : "write.target-file-size-bytes";

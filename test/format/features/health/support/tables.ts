@@ -1,5 +1,6 @@
 // Tables that are due for maintenance, and their findings.
 import { copyFileSync } from "node:fs";
+import { expect } from "vitest";
 import { folderOperations } from "../../../../../format/iceberg/folder/table-operations";
 import { newSnapshotId, writeSnapshot } from "../../../../../format/iceberg/commit/snapshot-producer";
 import { localStorage } from "../../../../../format/storage/local/local";
@@ -40,4 +41,17 @@ export async function appendCopies(table, count) {
     const updates = await writeSnapshot(source, id, change, new NewFiles(localStorage), work.signal);
     await catalog.commit(source, { requirements: [], updates });
   }
+}
+
+/** Maintenance must keep every row, and leave only the findings that are the owner's to decide. */
+export async function expectMaintained(table, ...due) {
+  const rows = await table.rows("SELECT * FROM t ORDER BY ALL");
+  expect(await rulesOf(table)).toEqual(expect.arrayContaining(due));
+  expect((await table.run("CALL system.maintain('t')")).unfinished).toBeUndefined();
+  const left = (await findingsOf(table)).filter(
+    ({ rule, severity }) =>
+      severity !== "info" || !/^(write-mode|many-snapshots|many-metadata-files)$/.test(rule),
+  );
+  expect(left.map(({ message }) => message)).toEqual([]);
+  expect(await table.rows("SELECT * FROM t ORDER BY ALL")).toEqual(rows);
 }
