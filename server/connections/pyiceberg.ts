@@ -3,7 +3,7 @@ import { unescape } from "node:querystring";
 import { asTableError, invalid, unsupported } from "../../format/base/errors";
 import { CATALOGS, catalogOfType } from "../../format/catalogs/registry/catalogs";
 import type { Properties } from "../../format/storage/connection/connection";
-import { ensureHostsListed } from "../../format/storage/connection/hosts";
+import { ensureHostsListed } from "../../format/storage/connection/secret-variables";
 import { ADD_BY_HAND, type UnsupportedKey, unsupportedKey } from "../../format/storage/connection/pyiceberg";
 import { joinLocation, normalizeLocation } from "../../format/storage/location";
 import { STORES } from "../../format/storage/registry/stores";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { CatalogEntry } from "../../format/catalogs/catalog-entry";
 import { CATALOGS, catalogOfType } from "../../format/catalogs/registry/catalogs";
 import type { ConnectionSettings, SchemaKit } from "../../format/storage/connection/connection";
-import { SECRET_NAME } from "../../format/storage/connection/hosts";
+import { SECRET_NAME } from "../../format/storage/connection/secret-variables";
 import { HTTP_ADDRESS } from "../../format/storage/connection/questions";
 import type { StoreEntry } from "../../format/storage/connection/store-entry";
 import { STORES } from "../../format/storage/registry/stores";

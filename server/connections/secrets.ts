@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { CATALOGS } from "../../format/catalogs/registry/catalogs";
 import type { ConnectionSettings, Secrets } from "../../format/storage/connection/connection";
-import { ensureHostsListed, hostsOf, variableFor } from "../../format/storage/connection/hosts";
+import { ensureHostsListed, hostsOf, variableFor } from "../../format/storage/connection/secret-variables";
 import { STORES, storeAt } from "../../format/storage/registry/stores";
 import { conceal } from "./concealing";
 import {

@@ -2,7 +2,7 @@
 import { awsSigner } from "../../storage/aws/credentials";
 import { AWS_SECRETS, askAwsCredentials, askRegion } from "../../storage/aws/settings";
 import type { Environment } from "../../storage/connection/connection";
-import { missingSecret } from "../../storage/connection/hosts";
+import { missingSecret } from "../../storage/connection/secret-variables";
 import {
   HTTP_ADDRESS,
   type Topic,

@@ -2,7 +2,7 @@
 import { unsupported } from "../../base/errors";
 import { awsProperties } from "../../storage/aws/settings";
 import type { Properties, Secrets } from "../../storage/connection/connection";
-import { SECRET_NAME } from "../../storage/connection/hosts";
+import { SECRET_NAME } from "../../storage/connection/secret-variables";
 import { PYTHON_TRUE, type PyicebergMapping, unsupportedKey } from "../../storage/connection/pyiceberg";
 import type { RestSettings } from "./settings";
 

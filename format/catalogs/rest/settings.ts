@@ -2,7 +2,7 @@
 import type { AwsOptions } from "../../storage/aws/credentials";
 import { awsSchema } from "../../storage/aws/settings";
 import { type SettingsOf, defineSchema } from "../../storage/connection/connection";
-import { SECRET_NAME } from "../../storage/connection/hosts";
+import { SECRET_NAME } from "../../storage/connection/secret-variables";
 
 export const restSchema = defineSchema(({ z, text, http, ...kit }) => ({
   uri: http,

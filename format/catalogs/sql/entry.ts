@@ -2,7 +2,7 @@
 import path from "node:path";
 import { isLoopback } from "../../base/loopback";
 import { type ConnectionContext, type SettingsOf, defineSchema } from "../../storage/connection/connection";
-import { ensureHostsListed } from "../../storage/connection/hosts";
+import { ensureHostsListed } from "../../storage/connection/secret-variables";
 import { unsupportedKey } from "../../storage/connection/pyiceberg";
 import { askSecret, settingTopic } from "../../storage/connection/questions";
 import { normalizeLocation, remoteScheme } from "../../storage/location";

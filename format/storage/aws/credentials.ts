@@ -2,7 +2,7 @@
 import { TableError, invalid, ioError, messageOf } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
 import type { ConnectionContext, Environment } from "../connection/connection";
-import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../connection/hosts";
+import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../connection/secret-variables";
 import { joinLocation, normalizeLocation } from "../location";
 
 export interface AwsCredentials {

@@ -6,7 +6,7 @@ import { catalogSource } from "../../../format/catalogs/commits";
 import { registerCatalog } from "../../../format/catalogs/registry/catalogs";
 import { parseMetadata } from "../../../format/iceberg/metadata/metadata";
 import { parseScript } from "../../../format/sql/statements/statements";
-import { missingSecret } from "../../../format/storage/connection/hosts";
+import { missingSecret } from "../../../format/storage/connection/secret-variables";
 import { askSecret, settingTopic } from "../../../format/storage/connection/questions";
 import { localStorage } from "../../../format/storage/local/local";
 import { registerStore } from "../../../format/storage/registry/stores";
