@@ -16,7 +16,7 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
     const { server } = services;
     const table = await targetTable(services, change.title, args);
     ensureAllowed(refusalOf(table, change.kind));
-    // Any remaining refusal has a workaround. It does not apply to Spark or a dry run, which the server checks.
+    // A refusal that is left has a workaround to offer. Skip it for Spark and dry runs, which the server checks.
     const refusal = table.refusals[change.kind];
     if (refusal !== undefined && args.engine !== "spark" && args.dryRun !== true) {
       const again: Attempt["again"] = ({ engine }) =>

@@ -159,7 +159,7 @@ export interface Calls {
   fileCount: [Omit<FileQuery, "location">, Pick<RowCount, "rows">];
   setFilter: [{ readonly filter: string }, unknown];
   setPanel: [Pick<TableView, "panel">, unknown];
-  ledger: [null, StorageUsage];
+  storageUsage: [null, StorageUsage];
   graph: [PageRequest, GraphPage & { readonly revision: string }];
   trend: [null, readonly TrendPoint[]];
   diff: [VersionRange & { readonly where?: string; readonly limit: number }, Diff];

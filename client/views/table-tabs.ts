@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import {
   graphRequest,
-  ledgerRequest,
+  storageUsageRequest,
   rowCountRequest,
   rowsRequest,
   trendRequest,
@@ -98,7 +98,7 @@ export class TableTabs {
       version: ({ id }) => findVersion(server, table, id),
       setFilter: ({ filter }) => this.update(table, { filter }),
       setPanel: ({ panel }) => this.update(table, { panel }),
-      ledger: (_none, token) => server.request(ledgerRequest, { table }, token),
+      storageUsage: (_none, token) => server.request(storageUsageRequest, { table }, token),
       showCurrent: () => this.update(table, { at: undefined }),
       pickVersion: async () => {
         const summary = await this.tables.describe(table);

@@ -1,4 +1,4 @@
-// What each kind of operation does. Refusals, confirmations and checks ask this table and keep no list of their own.
+// What each kind of operation does. Refusals, checks and the confirmation before files are deleted all read this table.
 // It is separate from operation.ts, so that using it does not load that file's zod schemas.
 import type { Operation, OperationKind, OperationOf } from "./operation";
 

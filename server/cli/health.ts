@@ -63,7 +63,7 @@ export async function runHealth(
   let usage: StorageUsage | undefined;
   let problem: TableError | undefined;
   try {
-    usage = await service.ledger(table, work);
+    usage = await service.storageUsage(table, work);
   } catch (error) {
     problem = asTableError(error);
   }

@@ -1,4 +1,4 @@
-// Who may write. The formats say what a table allows, and this says what its connection does.
+// Whether a connection allows writes. Each format checks the table's own restrictions.
 import type { Refusal } from "../../format/base/errors";
 import type { ChangeKind } from "../../format/model/operation-traits";
 import type { Table } from "../../format/model/table";

@@ -43,7 +43,10 @@ export function secretKeys(name: string, settings: ConnectionSettings): Record<s
   );
 }
 
-/** `given` comes first, then PyIceberg's, the editor's, and the variables. Only PyIceberg's differ by side. */
+/**
+ * In order of precedence: `given`, PyIceberg's configuration, the editor's secret storage, and environment variables.
+ * Only PyIceberg's can give the catalog and the storage different values.
+ */
 export async function secretsOf(
   { storedSecrets, variables }: ConnectionEnvironment,
   definition: Definition,

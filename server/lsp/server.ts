@@ -34,7 +34,7 @@ const BROWSING = [
   protocol.childrenRequest,
   protocol.documentRequest,
   protocol.healthRequest,
-  protocol.ledgerRequest,
+  protocol.storageUsageRequest,
   protocol.versionsRequest,
   protocol.graphRequest,
   protocol.trendRequest,

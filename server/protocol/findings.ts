@@ -45,4 +45,4 @@ export const lintRequest = request<TableParams & ProgressParams & { readonly dee
 export const healthRequest = request<TableParams & ProgressParams, Health>("health");
 
 /** Where every byte under the table goes. It lists the whole folder, and reads the metadata of every version. */
-export const ledgerRequest = request<TableParams & ProgressParams, StorageUsage>("ledger");
+export const storageUsageRequest = request<TableParams & ProgressParams, StorageUsage>("storageUsage");

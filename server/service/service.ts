@@ -60,7 +60,7 @@ export class TableService extends TableOpener {
     return (await import("../../format/features/health/health")).healthOf(await this.open(given), work);
   }
 
-  async ledger(given: string, work: Work): Promise<protocol.StorageUsage> {
+  async storageUsage(given: string, work: Work): Promise<protocol.StorageUsage> {
     const { storageUsageOf } = await import("../../format/features/health/storage-usage");
     return storageUsageOf(await this.open(given), work);
   }

@@ -48,8 +48,8 @@ function shareText(bytes: number, totalBytes: number): string {
   return bytes > 0 && percent < 1 ? "<1%" : `${Math.round(percent)}%`;
 }
 
-export function Breakdown({ ledger, hasRefs }: { ledger: StorageUsage; hasRefs: boolean }): JSX.Element {
-  const { categories, totalBytes, totalFiles } = ledger;
+export function Breakdown({ usage, hasRefs }: { usage: StorageUsage; hasRefs: boolean }): JSX.Element {
+  const { categories, totalBytes, totalFiles } = usage;
   const figures = (files: number, bytes: number): JSX.Element => (
     <>
       <td class="number">{numberText(files)}</td>
@@ -63,7 +63,7 @@ export function Breakdown({ ledger, hasRefs }: { ledger: StorageUsage; hasRefs: 
     <section class="breakdown">
       <h2>Where the bytes are</h2>
       <div>
-        <Ring {...ledger} />
+        <Ring {...usage} />
         <table aria-label="Bytes by category">
           <thead>
             <tr>

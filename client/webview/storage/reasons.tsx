@@ -13,7 +13,7 @@ import type { TableCommand, StorageContext } from "../../views/messages";
 import { runCommand } from "../shared/extension";
 
 export interface UsageProps {
-  readonly ledger: StorageUsage;
+  readonly usage: StorageUsage;
   readonly context: StorageContext;
 }
 
@@ -49,8 +49,8 @@ function Reason(props: {
   );
 }
 
-export function Reasons({ ledger, context: { format, refusals } }: UsageProps): JSX.Element {
-  const { categories, refs, oldOrphans, orphanAgeMs, quarantine, filesOutside } = ledger;
+export function Reasons({ usage, context: { format, refusals } }: UsageProps): JSX.Element {
+  const { categories, refs, oldOrphans, orphanAgeMs, quarantine, filesOutside } = usage;
   const { live, deletes, history, orphans, metadata } = categories;
   const { expiry, orphanRemoval, versionNoun } = FORMATS[format];
   const noun = versionNoun.toLowerCase();
@@ -60,9 +60,9 @@ export function Reasons({ ledger, context: { format, refusals } }: UsageProps): 
       <h2>Why the disk holds more than the current {noun}</h2>
       <p>
         The current {noun} uses {amountText(current)}, and the folder holds{" "}
-        {amountText({ files: ledger.totalFiles, bytes: ledger.totalBytes })}. No commit deletes a data file,
-        so <strong>compaction frees nothing until {expiry.noun}</strong>: it writes new files, and earlier{" "}
-        {noun}s keep the old ones.
+        {amountText({ files: usage.totalFiles, bytes: usage.totalBytes })}. No commit deletes a data file, so{" "}
+        <strong>compaction frees nothing until {expiry.noun}</strong>: it writes new files, and earlier {noun}
+        s keep the old ones.
       </p>
       <ul>
         {history.files > 0 && (

@@ -7,13 +7,13 @@ import { runCommand } from "../shared/extension";
 import type { UsageProps } from "./reasons";
 import { hoursOf, stopsOf } from "./stops";
 
-export function Retention({ ledger, context }: UsageProps): JSX.Element {
+export function Retention({ usage, context }: UsageProps): JSX.Element {
   const { expiry, versionNoun } = FORMATS[context.format];
   const isVacuum = expiry.kind === "vacuum";
-  const { stops, own } = useMemo(() => stopsOf(ledger, isVacuum), [ledger]);
-  // A new ledger has other stops, so the slider goes back to the table's own retention.
-  const [moved, setMoved] = useState<{ ledger: StorageUsage; index: number }>();
-  const index = moved?.ledger === ledger ? moved.index : own;
+  const { stops, own } = useMemo(() => stopsOf(usage, isVacuum), [usage]);
+  // A new listing has other stops, so the slider goes back to the table's own retention.
+  const [moved, setMoved] = useState<{ usage: StorageUsage; index: number }>();
+  const index = moved?.usage === usage ? moved.index : own;
   const stop = stops[index];
   if (stop === undefined) return <></>;
 
@@ -29,7 +29,7 @@ export function Retention({ ledger, context }: UsageProps): JSX.Element {
     : `frees ${bytesText(stop.bytesFreed)} in ${countText(stop.filesFreed, "file")}, and loses ${countText(stop.versionsLost, versionNoun.toLowerCase())}.`;
   const isGuarded = isVacuum && index > own;
   const refusal = context.refusals[expiry.kind];
-  const shorter = `This is less than the table's ${durationText(ledger.retentionMs)}.`;
+  const shorter = `This is less than the table's ${durationText(usage.retentionMs)}.`;
   const note = refusal
     ? `${refusal.message} ${refusal.remedy}`
     : isGuarded
@@ -56,7 +56,7 @@ export function Retention({ ledger, context }: UsageProps): JSX.Element {
             aria-valuetext={`${kept} ${effect}`}
             max={stops.length - 1}
             value={index}
-            onInput={({ currentTarget }) => setMoved({ ledger, index: currentTarget.valueAsNumber })}
+            onInput={({ currentTarget }) => setMoved({ usage, index: currentTarget.valueAsNumber })}
           />
           <span class="muted">Keep less</span>
         </div>

@@ -14,24 +14,24 @@ export function StoragePanel({ screen }: { readonly screen: TableScreen }): JSX.
   const { filesRevision, storage } = screen;
   const [attempt, setAttempt] = useState(0);
   const retry = (): void => setAttempt(attempt + 1);
-  const answer = useRequest((signal) => call("ledger", null, signal), [filesRevision, attempt]);
+  const answer = useRequest((signal) => call("storageUsage", null, signal), [filesRevision, attempt]);
   // What was shown stays, dimmed, while the folder is read again.
   const shown = useRef<StorageUsage | undefined>(undefined);
   if (answer !== undefined) shown.current = answer.value;
-  const ledger = shown.current;
+  const usage = shown.current;
 
   return (
     <section role="tabpanel" aria-label="Storage" class="document storage" aria-busy={answer === undefined}>
       {answer?.failure !== undefined && <FailureNotice failure={answer.failure} onRetry={retry} />}
-      {answer === undefined && ledger === undefined && <p role="status">Listing the table's files…</p>}
-      {ledger !== undefined && storage !== undefined && (
+      {answer === undefined && usage === undefined && <p role="status">Listing the table's files…</p>}
+      {usage !== undefined && storage !== undefined && (
         <>
           <div class="charts">
-            <Breakdown ledger={ledger} hasRefs={FORMATS[storage.format].hasRefs} />
-            <Histogram bins={ledger.histogram} />
+            <Breakdown usage={usage} hasRefs={FORMATS[storage.format].hasRefs} />
+            <Histogram bins={usage.histogram} />
           </div>
-          <Reasons ledger={ledger} context={storage} />
-          <Retention ledger={ledger} context={storage} />
+          <Reasons usage={usage} context={storage} />
+          <Retention usage={usage} context={storage} />
           <div class="storage-tools">
             {storage.refusals.maintain === undefined && (
               <button onClick={() => runCommand({ name: "maintainTable" })}>Maintain Table…</button>

@@ -2,12 +2,12 @@
 import type { FileAndRowCounts, HealthMetrics } from "../../model/health-metrics";
 
 /** The defaults of Spark's rewrite_data_files. */
-export const FEWEST_SMALL_FILES = 5;
+export const MIN_SMALL_FILES = 5;
 export const SMALL_FILE_SHARE = 0.75;
 
-export const MOST_MANIFESTS = 100;
-const MOST_DELETED_ROWS = 0.1;
-const MOST_DELETE_FILES = 0.2;
+export const MAX_MANIFESTS = 100;
+const MAX_DELETED_ROW_RATIO = 0.1;
+const MAX_DELETE_FILE_RATIO = 0.2;
 
 export function deletedRowShare({ deletedRows, rows }: FileAndRowCounts): number {
   return deletedRows / Math.max(1, rows);
@@ -18,11 +18,11 @@ export function deleteFileShare({ deleteFiles, dataFiles }: FileAndRowCounts): n
 }
 
 export function hasManyDeletedRows(counts: FileAndRowCounts): boolean {
-  return deletedRowShare(counts) > MOST_DELETED_ROWS;
+  return deletedRowShare(counts) > MAX_DELETED_ROW_RATIO;
 }
 
 export function hasManyDeleteFiles(counts: FileAndRowCounts): boolean {
-  return deleteFileShare(counts) > MOST_DELETE_FILES;
+  return deleteFileShare(counts) > MAX_DELETE_FILE_RATIO;
 }
 
 export function areDeletesDue(partition: FileAndRowCounts): boolean {
@@ -31,5 +31,5 @@ export function areDeletesDue(partition: FileAndRowCounts): boolean {
 
 /** A very large table needs many manifests, so the limit grows with it. */
 export function hasManyManifests({ manifests }: HealthMetrics): boolean {
-  return manifests !== undefined && manifests.count > Math.max(MOST_MANIFESTS, manifests.needed * 2);
+  return manifests !== undefined && manifests.count > Math.max(MAX_MANIFESTS, manifests.needed * 2);
 }

@@ -15,7 +15,7 @@ const HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
 /** Log folders. Only the log knows which of the files beside it are part of the table. */
 const LOG_FOLDERS = new Set(["_delta_log", "_spark_metadata", ".hoodie"]);
 
-export interface ListedFile extends FileInfo {
+export interface FoundFile extends FileInfo {
   readonly location: string;
   /** The names of its folders and its own, from the folder that was listed. */
   readonly path: readonly string[];
@@ -23,7 +23,7 @@ export interface ListedFile extends FileInfo {
   readonly partition: readonly { readonly name: string; readonly text: string | null }[];
 }
 
-export type FolderFile = ListedFile & ForeignFile;
+export type FolderFile = FoundFile & ForeignFile;
 
 /** Hive escapes a few ASCII characters, and other writers each byte of UTF-8. A plus sign is itself. */
 function unescaped(text: string, folder: string): string {
@@ -37,7 +37,7 @@ function unescaped(text: string, folder: string): string {
   });
 }
 
-function partitionOf(folders: readonly string[]): ListedFile["partition"] {
+function partitionOf(folders: readonly string[]): FoundFile["partition"] {
   return folders.flatMap((folder) => {
     const [, name, text = ""] = /^([^=]+)=(.*)$/s.exec(folder) ?? [];
     return name === undefined
@@ -51,11 +51,11 @@ async function listUnder(
   root: string,
   folders: readonly string[],
   signal: AbortSignal,
-): Promise<ListedFile[]> {
+): Promise<FoundFile[]> {
   const entries = (await storage.list(joinLocation(root, ...folders))).sort((a, b) =>
     a.name < b.name ? -1 : 1,
   );
-  const found: ListedFile[][] = [];
+  const found: FoundFile[][] = [];
   for (const { name, kind } of entries) {
     signal.throwIfAborted();
     const path = [...folders, name];
@@ -82,7 +82,7 @@ export async function listParquetFolder(
   storage: Storage,
   folder: string,
   signal: AbortSignal,
-): Promise<ListedFile[]> {
+): Promise<FoundFile[]> {
   const owner = await enclosingTable(storage, folder);
   if (owner !== undefined) {
     throw invalid(
@@ -99,7 +99,7 @@ export async function listParquetFolder(
 
 export function readFooters(
   storage: Storage,
-  files: readonly ListedFile[],
+  files: readonly FoundFile[],
   work: Work,
 ): Promise<FolderFile[]> {
   let done = 0;
@@ -112,7 +112,7 @@ export function readFooters(
 /** Why the files are no longer those that were previewed, if they are not. */
 export async function changedReason(
   storage: Storage,
-  files: readonly ListedFile[],
+  files: readonly FoundFile[],
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const now = await mapConcurrently(files, signal, ({ location }) => storage.stat(location));
@@ -124,7 +124,7 @@ export async function changedReason(
 
 /** The value that a folder's name gives a column. */
 export function folderValue(
-  { location }: ListedFile,
+  { location }: FoundFile,
   { name, type, required }: Field,
   text: string | null,
 ): Scalar | null {

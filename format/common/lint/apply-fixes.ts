@@ -12,7 +12,7 @@ export interface RuleFix extends LossyFix {
 }
 
 /** One fix can uncover the next, as adding a missing comma does, but no chain of real faults is this long. */
-const MOST_ROUNDS = 12;
+const MAX_ROUNDS = 12;
 
 /** Of fixes that overlap, keeps the first. The others come up again in the next round, if they are still needed. */
 function compatible(text: string, fixes: readonly RuleFix[]): RuleFix[] {
@@ -31,7 +31,7 @@ export function applyFixes(
 ): { readonly text: string; readonly fixes: readonly RuleFix[] } {
   let text = original;
   const rounds: RuleFix[][] = [];
-  while (rounds.length < MOST_ROUNDS) {
+  while (rounds.length < MAX_ROUNDS) {
     const fixes = compatible(text, fixesOf(text));
     if (fixes.length === 0) break;
     text = applyChanges(

@@ -149,6 +149,20 @@ async function ensureNoErrors(
   });
 }
 
+const IRREGULAR_PAST: Readonly<Record<string, string>> = {
+  Drop: "Dropped",
+  Keep: "Kept",
+  Make: "Made",
+  Put: "Put",
+  Unset: "Unset",
+  Write: "Wrote",
+};
+
+/** A step's title starts with its only verb, as in "Raise last-column-id to 5". */
+function inPastTense(title: string): string {
+  return title.replace(/^\w+/, (verb) => IRREGULAR_PAST[verb] ?? verb.replace(/e?$/, "ed"));
+}
+
 /** Apply computes the repair again, because a missing file can come back without any commit. */
 export async function planOfRepair(repairer: Repairer, request: RepairRequest, work: Work): Promise<Plan> {
   const { computeRepair } = repairer;
@@ -175,7 +189,7 @@ export async function planOfRepair(repairer: Repairer, request: RepairRequest, w
     columns: ["rule", "repair"].map((name) => ({ name, type: "string" })),
     rows: [...new Map(planned.steps.map(({ rule, title }) => [title, [rule, title]])).values()],
   };
-  const done = `${namesText(expected.rows.map(([, title]) => String(title)))}.`;
+  const done = `${namesText(expected.rows.map(([, title]) => inPastTense(String(title))))}.`;
   async function apply(applying: Work): Promise<Outcome> {
     const repair = await computeRepair(request, applying);
     return fingerprint(repair) === fingerprint(planned)

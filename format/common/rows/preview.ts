@@ -183,7 +183,7 @@ export function everyRowWarnings(statement: RowCommand): string[] {
 }
 
 export function noMatchPlan(statement: RowCommand, counts: RowCounts): Plan {
-  return unchangedPlan(counts.purpose?.needless ?? "No row matches.", affectedRows(statement, counts));
+  return unchangedPlan(counts.purpose?.unchanged ?? "No row matches.", affectedRows(statement, counts));
 }
 
 export async function rowChangePreview(

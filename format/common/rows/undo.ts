@@ -209,7 +209,7 @@ async function findRevert(
   const purpose = {
     planned: `Revert ${title}`,
     done: `Reverted ${title}`,
-    needless: `There is nothing to revert: ${title} changed no row.`,
+    unchanged: `There is nothing to revert: ${title} changed no row.`,
   };
   return { ...(await findUndoChanges(session, subject, pairs, bounds)), purpose };
 }
@@ -251,7 +251,7 @@ async function findRestoredRows(
   const purpose = {
     planned: `Bring back rows of ${title}`,
     done: `Brought back rows of ${title}`,
-    needless: `No ${where === undefined ? "" : "such "}row of ${title} is missing.`,
+    unchanged: `No ${where === undefined ? "" : "such "}row of ${title} is missing.`,
   };
   return { ...(await findUndoChanges(session, subject, gone, bounds)), purpose };
 }

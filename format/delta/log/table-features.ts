@@ -22,7 +22,7 @@ export interface TableFeature<Name extends string = FeatureName> {
   readonly firstSparkReader?: string;
   /** What Lakescope can do with a table whose protocol has it. */
   readonly support: "none" | "read" | "write";
-  /** The changes that Lakescope refuses all the same, while a column uses it. */
+  /** The changes that are refused while a column uses it, even if `support` is `write`. */
   readonly refuses?: (change: OperationTraits & { readonly kind: OperationKind }) => boolean;
 }
 

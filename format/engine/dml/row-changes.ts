@@ -52,8 +52,8 @@ export interface NewRows {
 }
 
 export interface RowCounts extends PairCounts {
-  /** Text for a change that its counts do not describe, such as `Revert version 5`. `needless` is a whole sentence. */
-  readonly purpose?: Readonly<Record<"planned" | "done" | "needless", string>>;
+  /** Text for a change that its counts do not describe, such as `Revert version 5`. `unchanged` is a whole sentence. */
+  readonly purpose?: Readonly<Record<"planned" | "done" | "unchanged", string>>;
 }
 
 /** Every query here has the columns `c0, c1, …` for the schema's and the carried fields, then `file` and `pos`. */

@@ -10,16 +10,16 @@ import { loadSimpleRows } from "../session/values";
 export interface SampleLimits {
   /** Rows kept. */
   readonly rows: number;
-  /** Files opened, and their total size. Each stratum still gets `FEWEST_FILES`. */
+  /** Files opened, and their total size. Each stratum still gets `MIN_FILES`. */
   readonly files: number;
   readonly bytes: number;
 }
 
 export const SAMPLE_LIMITS: SampleLimits = { rows: 200_000, files: 1000, bytes: 512 * 1024 ** 2 };
 
-const FEWEST_FILES = 3;
+const MIN_FILES = 3;
 /** A limit on the stored size of the kept rows, so that a sample of wide rows stays small. */
-const MOST_KEPT_BYTES = 64 * 1024 ** 2;
+const MAX_KEPT_BYTES = 64 * 1024 ** 2;
 /** Only sets the rate for a file whose rows the metadata does not count. */
 const ASSUMED_ROW_BYTES = 20;
 const DRAWS = 2 ** 30;
@@ -68,7 +68,7 @@ function spread(
 
 function drawsOf(candidates: readonly SampleCandidate[], limits: SampleLimits): Draw[] {
   const [allRows, allBytes] = [sumOf(candidates, rowsIn), bytesOf(candidates)];
-  const wanted = Math.min(limits.rows, (allRows * MOST_KEPT_BYTES) / allBytes);
+  const wanted = Math.min(limits.rows, (allRows * MAX_KEPT_BYTES) / allBytes);
   const opensAll = candidates.length <= limits.files && allBytes <= limits.bytes;
   const strata = [...groupBy(candidates, ({ stratum }) => stratum).values()];
   const draws = strata.flatMap((stratum) => {
@@ -79,7 +79,7 @@ function drawsOf(candidates: readonly SampleCandidate[], limits: SampleLimits): 
       share * Math.min(limits.files, (limits.bytes * stratum.length) / bytesOf(stratum)),
     );
     const kept = allRows <= wanted ? Infinity : wanted * share;
-    return spread(stratum, opensAll ? Infinity : Math.max(FEWEST_FILES, affordable)).map(
+    return spread(stratum, opensAll ? Infinity : Math.max(MIN_FILES, affordable)).map(
       ([candidate, standsFor]) => {
         const rate = Math.min(1, (kept * standsFor) / rows / rowsIn(candidate));
         return { candidate, rate, weight: standsFor / rowsIn(candidate) / rate };

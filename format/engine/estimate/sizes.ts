@@ -6,20 +6,20 @@ import { copyRows } from "../write/write";
 import type { ArrangedSample } from "./arrange";
 
 /** Fewer rows than this say little about how many would compress. */
-const FEWEST_ROWS = 256;
+const MIN_ROWS = 256;
 /** Row sizes vary along the sort order, so the sample is measured in this many separate zones. */
 const ZONES = 8;
 /** A zone is measured at row counts that are powers of this, since small files have more overhead and compress less. */
 const SIZE_RATIO = 4;
 /** Beyond about a row group, size grows in step with rows. */
-const MOST_ROWS = 131_072;
+const MAX_ROWS = 131_072;
 
 /** The bytes of a file of `rows` rows, of which the sample has those from `from` up to `to`. */
 export type Sizer = (from: number, to: number, rows: number) => Promise<number>;
 
 export function sizerOf(session: Session, { table, changes }: ArrangedSample, writing: WriteOptions): Sizer {
   const sampled = changes.length;
-  const top = Math.min(sampled, MOST_ROWS);
+  const top = Math.min(sampled, MAX_ROWS);
   const measured = new Map<string, number>();
 
   /** The bytes a row takes when `kept` of `count` rows, evenly spaced, are written. */
@@ -59,6 +59,5 @@ export function sizerOf(session: Session, { table, changes }: ArrangedSample, wr
     return above === below ? least : least + ((most - least) * (rows - below)) / (above - below);
   }
 
-  return (from, to, rows) =>
-    to - from >= FEWEST_ROWS ? byOwnRows(from, to - from, rows) : byZone(from, rows);
+  return (from, to, rows) => (to - from >= MIN_ROWS ? byOwnRows(from, to - from, rows) : byZone(from, rows));
 }

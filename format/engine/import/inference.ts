@@ -24,7 +24,7 @@ function temporalKind(text: string): Kind {
 
 /** Looks at a column's values one by one. */
 export class TypeSurvey {
-  /** The first value that kept the column as text by having two meanings. */
+  /** The first ambiguous value, such as 01/02/2024, which forces the column to be text. */
   ambiguous?: string;
   readonly #kinds = new Set<Kind>();
   readonly #children = new Map<string, TypeSurvey>();

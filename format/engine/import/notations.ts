@@ -61,7 +61,7 @@ export function columnNotation(delimiter: string | undefined): ColumnNotation {
   function conventionOf(notation: Notation, text = ""): 0 | 1 | undefined {
     const [convention, other] = seen.get(notation) ?? [];
     if (convention !== undefined) return other === undefined ? convention : undefined;
-    // 1.234 is an ordinary number, except among semicolons, which is how places with a decimal comma save CSV.
+    // Read 1.234 as a decimal unless the delimiter is a semicolon, which suggests a locale with a decimal comma.
     return notation === NUMBERS && delimiter !== ";" && !text.includes(",") ? 0 : undefined;
   }
 

@@ -39,7 +39,7 @@ const CLOCKS = ["current_date", "current_timestamp"];
 const EXACT_NUMBER = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL)/;
 
 /**
- * Whether comparing the column with a constant of this type keeps the column's values apart. A long compared
+ * Whether comparing the column with a constant of this type loses no precision. A long compared
  * with a double does not, so `id = 9007199254740992e0` also matches the next long.
  */
 function comparesExactly(column: DataType, constantType: string): boolean {
@@ -135,7 +135,7 @@ export async function predicateOf(
     const [values, { type }] = [await valuesOf(field, nodes), field];
     if (type.kind !== "string" || type.paddedLength === undefined) return values;
     const padded = values?.map((value) => paddedText(type, String(value)));
-    // Beside a longer constant, it is the column that is padded.
+    // If the constant is longer than the column, Spark pads the column instead.
     return padded?.every((text) => Array.from(text).length === type.paddedLength) === true
       ? padded
       : undefined;

@@ -4,9 +4,9 @@ import type { ScanFile } from "../../model/scan";
 import { unionOf } from "../../sql/duckdb/sql-text";
 
 /** Below this, building the masks takes longer than they save. */
-const FEWEST_ROWS = 100_000;
+const MIN_ROWS = 100_000;
 /** Every mask is as long as the longest file, and they cannot spill to disk. */
-const MOST_BITS = 2 ** 29;
+const MAX_BITS = 2 ** 29;
 
 /**
  * A query for the rows of `data` that are in none of the `deleted` queries. All have the columns `file` and `pos`.
@@ -20,8 +20,8 @@ export function maskedRows(
   const positions = unionOf(deleted);
   const counts = files.map(({ recordCount }) => recordCount ?? Infinity);
   const longest = maxOf(counts, 0);
-  if (positions === undefined || sumOf(counts, (count) => count) < FEWEST_ROWS) return undefined;
-  if (longest * files.length > MOST_BITS) return undefined;
+  if (positions === undefined || sumOf(counts, (count) => count) < MIN_ROWS) return undefined;
+  if (longest * files.length > MAX_BITS) return undefined;
   const masks = `SELECT file, bitstring_agg(pos, 0, ${longest}) AS bits
     FROM (${positions}) WHERE pos BETWEEN 0 AND ${longest} GROUP BY file`;
   // An inner join is the faster, so a file with no deletes gets a row too.

@@ -82,7 +82,7 @@ export async function borrowDatabase(): Promise<Database> {
 
   const scratch = await newScratchFolder();
   const instance = await DuckDBInstance.create(":memory:", {
-    // With these threads, a Parquet COPY that fails or is interrupted now and then never returns.
+    // With async threads, a Parquet COPY that fails or is interrupted sometimes hangs.
     async_threads: "0",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",

@@ -13,9 +13,9 @@ import {
 import type { Session } from "../session/session";
 
 /** The curve is a BIGINT, and each column needs at least one of its bits. */
-const MOST_Z_ORDER_COLUMNS = 62;
+const MAX_Z_ORDER_COLUMNS = 62;
 
-const MOST_RANK_BITS = 10;
+const MAX_RANK_BITS = 10;
 const SAMPLE_ROWS = 30_000;
 /** Enough to end files at the edges of cells in a partition of thousands of files. */
 const CELL_LEVELS = 14;
@@ -41,9 +41,9 @@ export function orderableColumn(fields: readonly Field[], path: readonly string[
 }
 
 export function zOrderOf(columns: readonly ResolvedField[]): RowOrder {
-  if (columns.length > MOST_Z_ORDER_COLUMNS) {
+  if (columns.length > MAX_Z_ORDER_COLUMNS) {
     throw invalid(
-      `A Z-order can have at most ${MOST_Z_ORDER_COLUMNS} columns.`,
+      `A Z-order can have at most ${MAX_Z_ORDER_COLUMNS} columns.`,
       "Name the few that queries filter on most.",
     );
   }
@@ -75,7 +75,7 @@ async function rangesOf(session: Session, sample: string, column: number, bits: 
 
 /** `values` are expressions over the columns of `rows`, which is read once here for a sample. */
 export async function zOrderCurve(session: Session, rows: string, values: readonly string[]): Promise<Curve> {
-  const bits = Math.min(MOST_RANK_BITS, Math.floor(MOST_Z_ORDER_COLUMNS / values.length));
+  const bits = Math.min(MAX_RANK_BITS, Math.floor(MAX_Z_ORDER_COLUMNS / values.length));
   const each = (sqlOf: (column: number) => string): string => values.map((_, at) => sqlOf(at)).join(", ");
   const named = values.map((sql, column) => `${sql} AS v${column}`).join(", ");
   const sample = session.uniqueName("sample");

@@ -2,7 +2,7 @@
 import { sumOf } from "../../base/collections";
 import { bytesText, countText, listText, numberText } from "../../base/display";
 import {
-  FEWEST_SMALL_FILES,
+  MIN_SMALL_FILES,
   deleteFileShare,
   deletedRowShare,
   hasManyDeleteFiles,
@@ -88,7 +88,7 @@ function smallFiles(metrics: HealthMetrics): HealthProblem[] {
     fileSizes.filter((size) => size < metrics.smallFileBytes);
   return byPartition(metrics, {
     rule: "small-files",
-    weigh: (partition) => Math.max(0, smallIn(partition).length - FEWEST_SMALL_FILES + 1),
+    weigh: (partition) => Math.max(0, smallIn(partition).length - MIN_SMALL_FILES + 1),
     isSerious: (flagged) => flagged.flatMap(smallIn).length >= MANY_SMALL_FILES,
     describe(flagged, { dataFiles }) {
       const sizes = flagged.flatMap(smallIn);

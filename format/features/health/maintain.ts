@@ -2,7 +2,7 @@
 import { sumOf } from "../../base/collections";
 import { bytesText } from "../../base/display";
 import { type Refusal, asTableError, throwIfRefused } from "../../base/errors";
-import { MOST_MANIFESTS, hasManyManifests } from "../../common/health/thresholds";
+import { MAX_MANIFESTS, hasManyManifests } from "../../common/health/thresholds";
 import type { HealthMetrics } from "../../model/health-metrics";
 import type { StorageCategory } from "../../model/inventory";
 import type { OperationOf } from "../../model/operation";
@@ -57,7 +57,7 @@ function maintenanceChanges(
   const findings = new Set(checkHealth(metrics).map(({ rule }) => rule));
   const compact = compactionFor(metrics, findings);
   // A compaction adds a manifest, which may push a table that is at the threshold over it.
-  const mayNeedManifests = (metrics.manifests?.count ?? 0) >= MOST_MANIFESTS;
+  const mayNeedManifests = (metrics.manifests?.count ?? 0) >= MAX_MANIFESTS;
   const steps: ([Title, FormatChange] | false)[] =
     table.format === "delta"
       ? [

@@ -16,7 +16,7 @@ export interface ReadSet {
   /** The data files that it removes or deletes rows from. */
   readonly touched: readonly ManifestEntry[];
   /** Whether a file may add or delete a row that the change looked for. Absent under snapshot isolation. */
-  readonly covers?: (file: ContentFile) => boolean;
+  readonly mayConflict?: (file: ContentFile) => boolean;
   /** Whether its result also depends on rows that it does not change. */
   readonly dependsOnOthers?: boolean;
 }
@@ -38,15 +38,15 @@ export function withCommitNamed(reason: string, base: TableSource, current: Tabl
   }
   const snapshots = added.map((id) => commitText(current, id).toLowerCase());
   const among = added.length === 0 ? "" : `, which added ${listText(snapshots, 5)}`;
-  return `${reason} It is one of those after ${from} and up to ${to}${among}.`;
+  return `${reason} That commit is one of those after ${from} and up to ${to}${among}.`;
 }
 
 function readConflict(reads: ReadSet, { status, file }: ManifestEntry): string | undefined {
-  const { covers, dependsOnOthers } = reads;
+  const { mayConflict, dependsOnOthers } = reads;
   const [isData, isAdded, name] = [file.content === "data", status === "added", fileName(file.path)];
   if (isData && isAdded)
-    return covers?.(file) ? `added ${name}, whose rows this change did not see` : undefined;
-  if (dependsOnOthers !== true || covers?.(file) !== true) return undefined;
+    return mayConflict?.(file) ? `added ${name}, whose rows this change did not see` : undefined;
+  if (dependsOnOthers !== true || mayConflict?.(file) !== true) return undefined;
   if (isData) return `removed ${name}, which this change read`;
   return isAdded ? `deleted rows that this change may have read, with ${name}` : undefined;
 }

@@ -74,7 +74,7 @@ function settingsSql(routes: readonly Route[]): string {
 type Estimate = Pick<Plan, "preview" | "expected">;
 
 /** Up to this size, working a change out here takes seconds. */
-const MOST_ESTIMATED_BYTES = 256 * 1024 ** 2;
+const MAX_ESTIMATED_BYTES = 256 * 1024 ** 2;
 
 interface Load {
   /** Infinity if the metadata does not say. */
@@ -102,7 +102,7 @@ function noEstimate(change: Change, reason: string): Estimate {
 async function estimateOf(change: Change, load: Load, planLocally: () => Promise<Plan>): Promise<Estimate> {
   if (load.limit !== undefined) return noEstimate(change, load.limit);
   const bytes = load.sourceBytes + (traitsOf(change.kind).planReads === "rows" ? load.targetBytes : 0);
-  if (bytes > MOST_ESTIMATED_BYTES) {
+  if (bytes > MAX_ESTIMATED_BYTES) {
     const size = Number.isFinite(bytes) ? `up to ${bytesText(bytes)} of rows` : "a table of unknown size";
     return noEstimate(change, `An estimate would mean reading ${size} here.`);
   }

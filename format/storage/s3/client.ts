@@ -69,8 +69,8 @@ function ensureSafeEndpoint(endpoint: string | undefined, { catalogEndpoint, sse
     if (catalogEndpoint === undefined || AWS_ENDPOINT.test(catalogEndpoint)) return;
     // A bucket of the same name on AWS may be anyone's.
     throw invalid(
-      `The catalog keeps this table's files at ${catalogEndpoint}, and your own keys go only to a store that you name.`,
-      "If they belong there, give the connection that address as its S3 endpoint.",
+      `The catalog keeps this table's files at ${catalogEndpoint}, and your own keys are sent only to an endpoint that you configured.`,
+      "If you trust that address, set it as the connection's S3 endpoint.",
     );
   }
   if (!(/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint)))

@@ -48,5 +48,7 @@ export function answerBrowsing(answer: Answer, service: TableService): void {
     service.lint(params.table, params.deep ? "rows" : "files", work),
   );
   answer(protocol.healthRequest, z.object(table), (params, work) => service.health(params.table, work));
-  answer(protocol.ledgerRequest, z.object(table), (params, work) => service.ledger(params.table, work));
+  answer(protocol.storageUsageRequest, z.object(table), (params, work) =>
+    service.storageUsage(params.table, work),
+  );
 }

@@ -13,7 +13,7 @@ const FILES_PER_DAY = 1000;
 const FIRST_DAY = Date.UTC(2026, 0, 1) / 86_400_000;
 
 /** A table with more is only ever planned, which opens no data file. */
-const MOST_FILES_LINKED = 100_000;
+const MAX_FILES_LINKED = 100_000;
 
 const dateText = (day) => new Date(day * 86_400_000).toISOString().slice(0, 10);
 
@@ -76,7 +76,7 @@ async function main(root, fileCount) {
       ...append.each,
       path: `${append.folder}/${String(task).padStart(5, "0")}-${index}-${commit}-0-00001.parquet`,
     }));
-    if (fileCount <= MOST_FILES_LINKED) for (const { path } of added) linkSync(`${append.folder}/rows`, path);
+    if (fileCount <= MAX_FILES_LINKED) for (const { path } of added) linkSync(`${append.folder}/rows`, path);
     rmSync(`${append.folder}/rows`);
 
     const [snapshot, bytes] = [snapshots[index], manifestOf(header, added, random)];

@@ -9,14 +9,14 @@ const step = (hoursAgo, n) => ({
   filesFreed: n,
   bytesFreed: n,
 });
-const ledger = {
+const usage = {
   takenMs,
   retentionMs: 168 * HOUR,
   retention: [step(200.5, 1), step(2.75, 2), step(2.25, 3)],
 };
 
 test("the slider starts at the table's own retention, and stops at each exact cutoff", () => {
-  const { stops, own } = stopsOf(ledger, false);
+  const { stops, own } = stopsOf(usage, false);
   expect(stops.map((stop) => [hoursOf(stop), stop.bytesFreed])).toEqual([
     [200.5, 1],
     [168, 1],
@@ -27,7 +27,7 @@ test("the slider starts at the table's own retention, and stops at each exact cu
 });
 
 test("in whole hours, a stop tells all that its rounded retention frees", () => {
-  const { stops } = stopsOf(ledger, true);
+  const { stops } = stopsOf(usage, true);
   expect(stops.map((stop) => [hoursOf(stop), stop.bytesFreed])).toEqual([
     [200, 1],
     [168, 1],

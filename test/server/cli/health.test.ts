@@ -48,7 +48,7 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
     expect(findings[0]).toMatchObject({ rule: "small-files", severity: "info", fix: expect.any(String) });
     expect(storage).toMatchObject({ totalBytes: folderBytes, categories: { orphans: 5000, history: 0 } });
     expect(Object.values(storage.categories).reduce((sum, bytes) => sum + bytes)).toBe(folderBytes);
-    const { histogram } = await table.service.ledger(table.location, work);
+    const { histogram } = await table.service.storageUsage(table.location, work);
     expect(histogram.filter(({ files }) => files > 0)).toEqual([
       { fromBytes: 0, toBytes: 4096, files: 5, bytes: storage.categories.live },
     ]);
@@ -58,7 +58,7 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
 test("two tags share a file, and a lost snapshot spoils only the account of storage", async () => {
   const table = await newTable(`CREATE TABLE t (id INT);
     ${insert(1)} ALTER TABLE t CREATE TAG one; ${insert(1)} ALTER TABLE t CREATE TAG two; DELETE FROM t`);
-  const [two, one] = (await table.service.ledger(table.location, work)).refs;
+  const [two, one] = (await table.service.storageUsage(table.location, work)).refs;
   expect(one).toMatchObject({ name: "one", type: "tag", files: 1, onlyBytes: 0 });
   expect(two).toMatchObject({ name: "two", files: 2, onlyBytes: two.bytes - one.bytes });
 

@@ -75,7 +75,7 @@ export function updatesOf(
 }
 
 /** Beyond this many, a diff would be too long to open. */
-const MOST_SNAPSHOTS_IN_DIFF = 500;
+const MAX_SNAPSHOTS_IN_DIFF = 500;
 
 const RESULT_COLUMNS: Readonly<Record<Role, string>> = {
   data: "deleted_data_files_count",
@@ -150,7 +150,7 @@ export function previewOf(
       ...(data.length === 0 ? [] : [SHARED_FILES]),
     ],
     diff:
-      isForecast || expired.length > MOST_SNAPSHOTS_IN_DIFF
+      isForecast || expired.length > MAX_SNAPSHOTS_IN_DIFF
         ? undefined
         : diffOf(metadata.document, documentAfter(source, updatesOf(source, expiry))),
     listing: listingOf("Snapshots that expire", expired, columns, (snapshot) => [

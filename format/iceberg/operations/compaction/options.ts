@@ -1,5 +1,5 @@
 // The options of Spark's rewrite_data_files and rewrite_position_delete_files, with their defaults.
-import { FEWEST_SMALL_FILES, SMALL_FILE_SHARE } from "../../../common/health/thresholds";
+import { MIN_SMALL_FILES, SMALL_FILE_SHARE } from "../../../common/health/thresholds";
 import { invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import type { Metadata } from "../../metadata/metadata";
@@ -102,7 +102,7 @@ function sharedOptions(read: OptionReader, defaultTargetBytes: number): RewriteO
     targetBytes,
     minBytes,
     maxBytes,
-    minInputFiles: read.positive("min-input-files", FEWEST_SMALL_FILES),
+    minInputFiles: read.positive("min-input-files", MIN_SMALL_FILES),
     maxGroupBytes: read.positive("max-file-group-size-bytes", 100 * 1024 ** 3),
     maxFiles: read.positive("max-files-to-rewrite", Infinity),
     rewriteAll: read.flag("rewrite-all"),

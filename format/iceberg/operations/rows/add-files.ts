@@ -4,7 +4,7 @@ import { bytesText, countText, listText } from "../../../base/display";
 import { invalid, notFound } from "../../../base/errors";
 import {
   type FolderFile,
-  type ListedFile,
+  type FoundFile,
   changedReason,
   listParquetFolder,
   readFooters,
@@ -39,7 +39,7 @@ function mappingUpdates(metadata: Metadata): Update[] {
 /** The first of `files` that the table already has, even if it spells the folder in another way. */
 async function firstDuplicate(
   source: TableSource,
-  files: readonly ListedFile[],
+  files: readonly FoundFile[],
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { currentSnapshot } = source.metadata;
@@ -64,9 +64,9 @@ async function firstDuplicate(
 }
 
 function chosenFiles(
-  files: readonly ListedFile[],
+  files: readonly FoundFile[],
   filter: OperationOf<"add-files">["partitionFilter"] = [],
-): ListedFile[] {
+): FoundFile[] {
   const chosen = files.filter(({ partition }) =>
     filter.every(([name, text]) => byName(partition, name)?.text === text),
   );

@@ -85,7 +85,7 @@ export async function planRowChange(
           snapshotSummary: purpose && { "lakescope.purpose": purpose.planned },
           reads: {
             touched: touched.map(({ file }) => branch.entryOf(file)),
-            covers: isSerializable ? mayAffect(metadata, changes.reads) : undefined,
+            mayConflict: isSerializable ? mayAffect(metadata, changes.reads) : undefined,
             dependsOnOthers,
           },
           rows,

@@ -41,12 +41,12 @@ import { ensureColumnsMapped } from "./unmapped-columns";
 /** The files that an overwrite removes, and the rows that it writes, including those that it copies. */
 interface Replacement extends Replaced {
   readonly dropped: readonly ManifestEntry[];
-  readonly covers: NonNullable<ReadSet["covers"]>;
+  readonly mayConflict: NonNullable<ReadSet["mayConflict"]>;
   readonly rows: StagedRows;
 }
 
 function ofTable({ live }: Branch, rows: StagedRows): Replacement {
-  return { ...WHOLE_TABLE, dropped: live.data, covers: () => true, rows };
+  return { ...WHOLE_TABLE, dropped: live.data, mayConflict: () => true, rows };
 }
 
 function ofPartitions(branch: Branch, rows: StagedRows): Replacement {
@@ -62,13 +62,13 @@ function ofPartitions(branch: Branch, rows: StagedRows): Replacement {
   }
   const tuples = rows.partitions.map(({ values }) => tupleOf(metadata, values));
   const keys = new Set(tuples.map((tuple) => partitionKey(spec.id, tuple)));
-  const covers = ({ specId, partition }: ContentFile): boolean =>
+  const mayConflict = ({ specId, partition }: ContentFile): boolean =>
     specId !== spec.id || keys.has(partitionKey(specId, partition));
   const names = tuples.map((tuple) => partitionText(metadata, spec, tuple));
   return {
     ...replacedPartitions(keys.size, names),
-    dropped: branch.live.data.filter(({ file }) => covers(file)),
-    covers,
+    dropped: branch.live.data.filter(({ file }) => mayConflict(file)),
+    mayConflict,
     rows,
   };
 }
@@ -93,7 +93,7 @@ async function ofMatchingRows(
   const all = unionOf([changes.keptSql, `SELECT ${columns.join(", ")} FROM (${newRows})`]);
   return {
     dropped: changes.touched.map(({ file }) => branch.entryOf(file)),
-    covers: mayAffect(metadata, changes.reads),
+    mayConflict: mayAffect(metadata, changes.reads),
     rows: await stageDataRows(session, metadata, all, [...fields, ...carried]),
     ...(await replacedRows(session, fields, changes)),
   };
@@ -121,7 +121,7 @@ export async function planOverwrite(
       where === undefined
         ? ofWholeFiles(branch, await stageDataRows(session, metadata, sql))
         : await ofMatchingRows(session, table, branch, where, sql);
-    const { dropped, covers, rows } = replacement;
+    const { dropped, mayConflict, rows } = replacement;
     const removed = dropped.map(({ file }) => file);
     const preview = overwritePreview(replacement, count, removed, branch.name);
     if (isNothingToDo(preview)) return preview;
@@ -129,7 +129,11 @@ export async function planOverwrite(
       ...preview,
       operation: rows.rowCount === 0 ? "delete" : "overwrite",
       snapshotSummary: overwrite.dynamic === true ? { "replace-partitions": "true" } : undefined,
-      reads: { touched: dropped, covers: readsTable ? () => true : covers, dependsOnOthers: readsTable },
+      reads: {
+        touched: dropped,
+        mayConflict: readsTable ? () => true : mayConflict,
+        dependsOnOthers: readsTable,
+      },
       rows,
       dropped,
     });

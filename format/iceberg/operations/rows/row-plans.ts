@@ -57,7 +57,7 @@ export async function readBranch(source: TableSource, name: string | undefined, 
 }
 
 /** Whether a file may affect rows that match. A delete file's bounds are of keys or paths, so only its partition counts. */
-export function mayAffect(metadata: Metadata, predicate: Predicate): NonNullable<ReadSet["covers"]> {
+export function mayAffect(metadata: Metadata, predicate: Predicate): NonNullable<ReadSet["mayConflict"]> {
   const { keepsPartition, keepsColumns } = prunerFor(metadata, metadata.schema.fields, predicate);
   return (file) => keepsPartition(file) && (file.content !== "data" || keepsColumns(file));
 }

@@ -142,7 +142,7 @@ export async function planUpsert(
       // The deletes also apply to concurrent commits, so those conflict only if their files have another spec.
       reads: {
         touched: [],
-        covers: (file) => readsTable || (isPerPartition && file.specId !== spec.id),
+        mayConflict: (file) => readsTable || (isPerPartition && file.specId !== spec.id),
         dependsOnOthers: readsTable,
       },
       rows,

@@ -4,7 +4,7 @@ import type { IcebergRule } from "../document/document";
 import { SNAPSHOT_RECORD_LISTS, isDangling, recordedIds } from "../document/history";
 import { snapshot, snapshots, table } from "../document/examples";
 
-const MOST_SNAPSHOTS = 1000;
+const MAX_SNAPSHOTS = 1000;
 
 const many = (count: number): string => `[${Array<string>(count).fill("{}").join(",")}]`;
 const recorded = (key: string, ...ids: readonly string[]): string =>
@@ -14,12 +14,12 @@ export const historyBloat: IcebergRule = {
   code: "history-bloat",
   severity: "info",
   explanation:
-    `Every query reads the whole metadata file, and every commit rewrites it. Over ${numberText(MOST_SNAPSHOTS)} ` +
+    `Every query reads the whole metadata file, and every commit rewrites it. Over ${numberText(MAX_SNAPSHOTS)} ` +
     "snapshots slow both. Log and statistics entries for expired snapshots are dead weight.",
 
   *check({ root, snapshots, currentSnapshotId }) {
     const list = root.members.get("snapshots");
-    if (list !== undefined && snapshots.items.length > MOST_SNAPSHOTS) {
+    if (list !== undefined && snapshots.items.length > MAX_SNAPSHOTS) {
       yield {
         span: headSpan(list),
         message: `The table keeps ${numberText(snapshots.items.length)} snapshots, which slows every query and commit. Expire the old ones.`,
@@ -42,8 +42,8 @@ export const historyBloat: IcebergRule = {
     "notes expired log entries once": recorded("snapshot-log", "«5»", "6", "7"),
     "notes expired statistics": recorded("statistics", "«6»"),
     "notes expired partition statistics": recorded("partition-statistics", "7", "«6»"),
-    "notes a long history": table(2, `«"snapshots"»: ${many(MOST_SNAPSHOTS + 1)}`),
-    "accepts a history at the limit": table(2, `"snapshots": ${many(MOST_SNAPSHOTS)}`),
+    "notes a long history": table(2, `«"snapshots"»: ${many(MAX_SNAPSHOTS + 1)}`),
+    "accepts a history at the limit": table(2, `"snapshots": ${many(MAX_SNAPSHOTS)}`),
     "accepts entries for listed snapshots": recorded("snapshot-log", "7"),
   },
 };

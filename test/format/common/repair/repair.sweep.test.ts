@@ -27,6 +27,9 @@ const committed = (table) =>
     .filter((file) => !/version-hint|_last_checkpoint/.test(file))
     .map((file) => [file, readFileSync(path.join(table.location, file), "latin1")]);
 
+const IN_PAST_TENSE =
+  /^(Added|Dropped|Escaped|Kept|Listed|Made|Pointed|Put|Raised|Re(moved|named|stored|turned)|Unset|Wrote) /;
+
 async function expectRepaired(table, { rule, cause, ids: expected, stays, needsAcceptLoss }) {
   await cause(table);
   expect(await faultsOf(table)).toContainEqual(rule ?? expect.any(String));
@@ -39,7 +42,10 @@ async function expectRepaired(table, { rule, cause, ids: expected, stays, needsA
   if (expected.length < 4)
     expect(plan.preview.warnings).toContainEqual(expect.stringContaining("The table is left with"));
 
-  expect(await plan.apply(work)).toMatchObject({ kind: "committed" });
+  expect(await plan.apply(work)).toMatchObject({
+    kind: "committed",
+    summary: expect.stringMatching(IN_PAST_TENSE),
+  });
   expect(committed(table)).toEqual(expect.arrayContaining(before));
   expect(await ids(table)).toEqual(expected);
   expect(await faultsOf(table, ["error"])).toEqual([]);

@@ -17,7 +17,7 @@ import { newTable, temporaryFolder } from "../../../support/tables";
 
 const SEED = 20_260_301;
 const SLOWEST_MS = 10_000;
-const MOST_MEMORY_KB = 1024 * 1024;
+const MAX_MEMORY_KB = 1024 * 1024;
 
 const folder = temporaryFolder();
 const VECTOR = vectorBody({ 0: [[0, 9000], [70_000], [70_002]], 3: [[1], [5]] });
@@ -82,7 +82,7 @@ const nestedParquet = async () =>
     ),
   );
 
-afterAll(() => expect(process.resourceUsage().maxRSS).toBeLessThan(MOST_MEMORY_KB));
+afterAll(() => expect(process.resourceUsage().maxRSS).toBeLessThan(MAX_MEMORY_KB));
 
 describe("flipped, cut and spliced bytes", () => {
   test("Parquet footers", async () => survives(mutations(await nestedParquet()), 1000, "rows"));
