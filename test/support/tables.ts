@@ -1,23 +1,20 @@
 // Runs statements on real tables in temporary folders, through the same service as the editor and the command line.
-import { mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { afterAll } from "vitest";
 import { parseJson, printJson } from "../../format/base/json";
 import { parseScript } from "../../format/sql/statements/statements";
 import { localStorage } from "../../format/storage/local/local";
 import { normalizeLocation } from "../../format/storage/location";
 import { TableService } from "../../server/service/service";
+import { temporaryFolders } from "./temporary-folders";
 
 export const signal = new AbortController().signal;
 export const work = { signal, report() {} };
 
-const folders = [];
-afterAll(() => folders.splice(0).forEach((folder) => rmSync(folder, { recursive: true, force: true })));
-
 export function temporaryFolder() {
   const folder = normalizeLocation(realpathSync.native(mkdtempSync(path.join(tmpdir(), "lakescope-test-"))));
-  folders.push(folder);
+  temporaryFolders.push(folder);
   return folder;
 }
 

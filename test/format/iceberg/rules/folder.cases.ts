@@ -46,7 +46,8 @@ export const FOLDER_CASES = {
     warning(
       "a path under another scheme",
       orders,
-      (t) => t.editEntry((file) => (file.file_path = file.file_path.replace("file://", "elsewhere://cluster"))),
+      (t) =>
+        t.editEntry((file) => (file.file_path = file.file_path.replace("file://", "elsewhere://cluster"))),
       /scheme and authority/,
       LOCATION,
     ),
