@@ -22,7 +22,7 @@ function project(name, include, options = {}) {
 // These take minutes: they repeat their checks over every kind of table or file, many seeds or every point of failure.
 const SWEEPS = ["test/acid/**/*.test.ts", "test/**/*.sweep.test.ts"];
 
-const UNIT = "test/{format,server,client,syntaxes,scripts,docs,release}/**/*.test.ts";
+const UNIT = "test/{format,server,client,syntaxes,scripts,docs}/**/*.test.ts";
 
 // A file that mocks something, sets a variable or adds to a registry needs a process to itself.
 const ISOLATED = readdirSync("test", { recursive: true })

@@ -29,6 +29,10 @@ jobs:
       - run: npm ci
       - run: npm test
       - if: ${{ !cancelled() }}
+        run: npm run test:sweeps
+      - if: ${{ !cancelled() }}
+        run: npm run tidy
+      - if: ${{ !cancelled() }}
         run: npm run test:install
       - name: Run the extension in desktop VS Code
         if: ${{ !cancelled() }}
