@@ -23,8 +23,19 @@ export interface QueryTable {
   inspect(name: string, signal: AbortSignal): Promise<MetadataTable>;
 }
 
-/** The other tables and files that a statement can refer to. */
-export interface Scope {
+/** The language of expressions and queries. Statements are Spark's in both. */
+export type Dialect = "spark" | "duckdb";
+
+/** What decides the meaning of a statement's text. */
+export interface SqlSettings {
+  /** With none, a query is DuckDB's with Spark's additions, and a change must mean the same in both. */
+  readonly dialect?: Dialect;
+  /** An IANA name, or an offset such as `+09:00`. By default, UTC. */
+  readonly timeZone?: string;
+}
+
+/** The other tables and files that a statement can refer to, and how its text is read. */
+export interface Scope extends SqlSettings {
   /** The base of relative paths. By default, the working folder. */
   readonly folder?: string;
   /** Undefined if there is no such table. */

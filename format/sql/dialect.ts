@@ -1,32 +1,18 @@
 // Queries are in DuckDB's SQL. These rewrites add time travel, file options and some of Spark's syntax.
 import { invalid } from "../base/errors";
-import type { VersionSelector } from "../model/operation";
 import { quoteName } from "./duckdb/sql-text";
-import { type FileOptions, fileAt } from "./file-options";
+import type { TableView } from "./table-names";
+import { withTableViews } from "./table-views";
 import {
   type Token,
   closingIndex,
   isToken,
   joinTokens,
   nesting,
-  pathAt,
-  splitDottedName,
+  phraseLength,
   splitTokens,
   tokenize,
 } from "./tokens";
-
-/** What statements call the table that they run on. */
-export const TABLE_NAME = "t";
-
-/** One version of a table, or with `changesFrom`, the changes up to that version. */
-export interface TableView {
-  /** The table's name, part by part. */
-  readonly table: readonly string[];
-  readonly at?: VersionSelector;
-  readonly changesFrom?: VersionSelector;
-  /** For a file in a table's place. */
-  readonly options?: FileOptions;
-}
 
 export interface EngineSql {
   readonly sql: string;
@@ -37,7 +23,6 @@ export interface EngineSql {
   readonly versions: ReadonlyMap<string, TableView>;
 }
 
-type Versions = Map<string, TableView>;
 type Piece = Pick<Token, "text" | "isSpaced">;
 
 /** What to write in place of `length` tokens. */
@@ -47,81 +32,6 @@ interface Rewrite {
 }
 
 const HAS_ZONE = /\d:\d\d(\.\d+)? ?(Z|[+-]\d\d(:?\d\d)?|[A-Z][\w/+-]+)\s*$/i;
-
-function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly string[]): number {
-  const words = phrases.map((phrase) => phrase.split(" "));
-  return (
-    words.find((phrase) => phrase.every((word, ahead) => isToken(tokens[at + ahead], word)))?.length ?? 0
-  );
-}
-
-function timeTravel(tokens: readonly Token[], at: number, versions: Versions): Rewrite | undefined {
-  const table = pathAt(tokens, at);
-  if (table.length === 0) return undefined;
-  const end = at + table.length * 2 - 1;
-  const start = end + phraseLength(tokens, end, "FOR");
-  const isVersion = phraseLength(tokens, start, "VERSION AS OF", "SYSTEM_VERSION AS OF") > 0;
-  if (!isVersion && phraseLength(tokens, start, "TIMESTAMP AS OF", "SYSTEM_TIME AS OF") === 0)
-    return undefined;
-
-  const prefixes = isVersion ? ["-"] : ["TIMESTAMP", "TIMESTAMPTZ", "DATE"];
-  const prefix = phraseLength(tokens, start + 3, ...prefixes);
-  const { kind, value = "" } = tokens[start + 3 + prefix] ?? {};
-  let selector: VersionSelector;
-  if (isVersion && kind === "number" && /^\d+$/.test(value))
-    selector = { kind: "version", id: prefix > 0 ? `-${value}` : value };
-  else if (isVersion && (kind === "string" || kind === "name")) selector = { kind: "ref", name: value };
-  else if (!isVersion && kind === "string") selector = { kind: "timestamp", timestamp: value };
-  // As in Spark, a number is seconds since 1970.
-  else if (!isVersion && kind === "number" && Number(value) < 1e11)
-    selector = { kind: "timestamp", timestamp: new Date(Number(value) * 1000).toISOString() };
-  else
-    throw invalid(
-      "AS OF must be followed by a literal.",
-      "Write VERSION AS OF 123, VERSION AS OF 'a_tag' or TIMESTAMP AS OF '2026-03-01 14:30:00'.",
-    );
-
-  return { text: viewName(versions, { table, at: selector }), length: start + 4 + prefix - at };
-}
-
-function viewName(versions: Versions, view: TableView): string {
-  const schema = `lakescope_version_${versions.size}`;
-  versions.set(schema, view);
-  return `${schema}.${quoteName(view.table.at(-1) ?? "")}`;
-}
-
-function fileWithOptions(tokens: readonly Token[], at: number, versions: Versions): Rewrite | undefined {
-  const file = fileAt(tokens, at);
-  if (file === undefined || file.length === 1) return undefined;
-  return { text: viewName(versions, { table: [file.name], options: file.options }), length: file.length };
-}
-
-/** Delta's `table_changes('t', from, to)`, where each end is a version or a timestamp. */
-function tableChanges(tokens: readonly Token[], at: number, versions: Versions): Rewrite | undefined {
-  if (phraseLength(tokens, at, "TABLE_CHANGES (") === 0) return undefined;
-  const close = closingIndex(tokens, at + 1);
-  const [table, ...ends] = splitTokens(tokens.slice(at + 2, close), ",").map((part) =>
-    part.length === 1 ? part[0] : undefined,
-  );
-  const selectors = ends.flatMap((end): VersionSelector[] => {
-    if (end?.kind === "string") return [{ kind: "timestamp", timestamp: end.value }];
-    return end !== undefined && /^\d+$/.test(end.text) ? [{ kind: "version", id: end.text }] : [];
-  });
-  if (table === undefined || selectors.length !== ends.length || ![1, 2].includes(ends.length)) {
-    throw invalid(
-      "table_changes has the wrong arguments.",
-      "Write table_changes('t', 2) or table_changes('t', 2, 5), with versions or timestamps.",
-    );
-  }
-  return {
-    text: viewName(versions, {
-      table: splitDottedName(table.value),
-      changesFrom: selectors[0],
-      at: selectors[1],
-    }),
-    length: close + 1 - at,
-  };
-}
 
 /** Whether the token at `at` is the type in `CAST(… AS type)`, and not an alias. */
 function isCastType(tokens: readonly Token[], at: number): boolean {
@@ -178,17 +88,12 @@ function constructor(
   return { text: `${name === "MAP" ? "MAP " : ""}{${pairs.join(" ")}}`, length };
 }
 
-function rewriteTokens(tokens: readonly Token[], versions: Versions): string {
+function rewriteTokens(tokens: readonly Token[]): string {
   const pieces: Piece[] = [];
   for (let at = 0; at < tokens.length;) {
     const token = tokens[at];
     if (token === undefined) break;
-    const rewrite =
-      timeTravel(tokens, at, versions) ??
-      tableChanges(tokens, at, versions) ??
-      fileWithOptions(tokens, at, versions) ??
-      timestampType(tokens, at) ??
-      constructor(tokens, at, (inner) => rewriteTokens(inner, versions));
+    const rewrite = timestampType(tokens, at) ?? constructor(tokens, at, (inner) => rewriteTokens(inner));
     const text = token.kind === "name" ? quoteName(token.value) : token.text;
     pieces.push({ text: rewrite?.text ?? text, isSpaced: token.isSpaced });
     at += rewrite?.length ?? 1;
@@ -209,14 +114,14 @@ function balancedTokens(source: string): Token[] {
 
 export function toEngineSql(query: string): EngineSql {
   const versions = new Map<string, TableView>();
-  return { sql: rewriteTokens(balancedTokens(query), versions), versions };
+  return { sql: rewriteTokens(withTableViews(balancedTokens(query), versions)), versions };
 }
 
 /** In parentheses. Undefined for an empty condition. */
 export function toEngineCondition(condition: string): string | undefined {
   const tokens = balancedTokens(condition);
   if (isToken(tokens[0], "WHERE")) tokens.shift();
-  return tokens.length === 0 ? undefined : `(${rewriteTokens(tokens, new Map())})`;
+  return tokens.length === 0 ? undefined : `(${rewriteTokens(withTableViews(tokens, new Map()))})`;
 }
 
 /** The text of each cell of each row, when `source` is nothing but a VALUES list. */

@@ -2,8 +2,22 @@
 import { listText } from "../base/display";
 import { type TableError, notFound } from "../base/errors";
 import { nearest } from "../base/spelling";
+import type { VersionSelector } from "../model/operation";
 import type { QueryTable, Scope } from "../model/work";
-import { TABLE_NAME, type TableView } from "./dialect";
+import type { FileOptions } from "./file-options";
+
+/** What statements call the table that they run on. */
+export const TABLE_NAME = "t";
+
+/** One version of a table, or with `changesFrom`, the changes up to that version. */
+export interface TableView {
+  /** The table's name, part by part. */
+  readonly table: readonly string[];
+  readonly at?: VersionSelector;
+  readonly changesFrom?: VersionSelector;
+  /** For a file in a table's place. */
+  readonly options?: FileOptions;
+}
 
 export interface ResolvedTable extends TableView {
   readonly source: QueryTable;

@@ -1,6 +1,7 @@
 import { invalid } from "../base/errors";
 import { ensureWithin } from "../base/limits";
 import type { Span } from "../model/finding";
+import type { Dialect } from "../model/work";
 
 export interface Token {
   /** A `word` is a keyword or a bare name; a `name` is a quoted one. */
@@ -14,15 +15,34 @@ export interface Token {
   readonly isSpaced: boolean;
 }
 
-const LEXEMES: readonly (readonly [Token["kind"], RegExp])[] = [
+type Lexemes = readonly (readonly [Token["kind"], RegExp])[];
+
+const WORDS_AND_SYMBOLS: Lexemes = [
+  ["word", /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy],
+  ["symbol", /=>|::|[^'"`]/uy],
+];
+
+const DUCKDB_LEXEMES: Lexemes = [
   ["string", /[eE]'[^'\\]*(?:(?:\\.|'')[^'\\]*)*'/sy],
   ["string", /'[^']*(?:''[^']*)*'/y],
   ["string", /\$([A-Za-z_]\w*)?\$.*?\$\1\$/sy],
   ["name", /"[^"]*(?:""[^"]*)*"|`[^`]*(?:``[^`]*)*`/y],
   ["number", /(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?/y],
-  ["word", /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy],
-  ["symbol", /=>|::|[^'"`]/uy],
+  ...WORDS_AND_SYMBOLS,
 ];
+
+const SPARK_LEXEMES: Lexemes = [
+  ["string", /[rR](?:'[^']*'|"[^"]*")/y],
+  ["string", /'[^'\\]*(?:(?:\\.|'')[^'\\]*)*'|"[^"\\]*(?:(?:\\.|"")[^"\\]*)*"/sy],
+  ["name", /`[^`]*(?:``[^`]*)*`/y],
+  ["number", /(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?/y],
+  ...WORDS_AND_SYMBOLS,
+];
+
+/** LIKE reads the last two escapes, so they keep their backslash. */
+const SPARK_ESCAPES = new Map(
+  Object.entries({ 0: "\0", b: "\b", n: "\n", r: "\r", t: "\t", Z: "\x1A", "%": "\\%", _: "\\_" }),
+);
 
 const GAP = /\s+|--[^\n]*/y;
 
@@ -56,8 +76,32 @@ function unquote(text: string): string {
   return text.slice(text.indexOf(quote) + 1, -1).replaceAll(quote + quote, quote);
 }
 
-export function tokenize(source: string): Token[] {
-  const tokens = readTokens(source, false);
+/** The text that Spark reads in a quoted literal. */
+export function sparkString(text: string): string {
+  if (/^r/i.test(text)) return text.slice(2, -1);
+  const quote = text.charAt(0);
+  const escapes = /\\(u[\dA-Fa-f]{4}|U[\dA-Fa-f]{8}|[01][0-7]{2}|.)|''|""/gsu;
+  return text.slice(1, -1).replace(escapes, (whole, code?: string) => {
+    if (code === undefined) return whole.startsWith(quote) ? quote : whole;
+    if (code.length < 3) return SPARK_ESCAPES.get(code) ?? code;
+    const point = /^u/i.test(code) ? parseInt(code.slice(1), 16) : parseInt(code, 8);
+    return point > 0x10ffff ? "\uFFFD" : String.fromCodePoint(point);
+  });
+}
+
+/**
+ * Doubles each escaped quote. The literal then ends at the same place in either dialect, so code that only looks at
+ * a statement's structure need not know its dialect.
+ */
+function withDoubledQuotes(text: string): string {
+  const quote = text.charAt(0);
+  return /^r/i.test(text)
+    ? text
+    : text.replace(/\\./gs, (pair) => (pair[1] === quote ? quote + quote : pair));
+}
+
+export function tokenize(source: string, dialect?: Dialect): Token[] {
+  const tokens = readTokens(source, false, dialect);
   ensureShallow(tokens);
   return tokens;
 }
@@ -75,7 +119,8 @@ export function isStray({ kind, text }: Token): boolean {
 }
 
 /** With `isDamaged`, an unclosed comment, or a quote that its line does not close, becomes a symbol: see `isStray`. */
-export function readTokens(source: string, isDamaged: boolean): Token[] {
+export function readTokens(source: string, isDamaged: boolean, dialect?: Dialect): Token[] {
+  const lexemes = dialect === "spark" ? SPARK_LEXEMES : DUCKDB_LEXEMES;
   const tokens: Token[] = [];
   let isSpaced = false;
   for (let start = 0; start < source.length;) {
@@ -92,7 +137,7 @@ export function readTokens(source: string, isDamaged: boolean): Token[] {
       continue;
     }
     const [kind, pattern] =
-      LEXEMES.find(([, candidate]) => matchAt(candidate, source, start) !== undefined) ?? [];
+      lexemes.find(([, candidate]) => matchAt(candidate, source, start) !== undefined) ?? [];
     const text = pattern && matchAt(pattern, source, start);
     if (isDamaged && (text === undefined || text.includes("\n"))) {
       tokens.push(stray(source.charAt(start)));
@@ -105,8 +150,16 @@ export function readTokens(source: string, isDamaged: boolean): Token[] {
         "Close it. To put a quote inside quotes, double it.",
       );
     }
-    const value = kind === "string" || kind === "name" ? unquote(text) : text;
-    tokens.push({ kind, text, start, isSpaced, value });
+    if (kind === "string" && dialect === "spark")
+      tokens.push({ kind, text: withDoubledQuotes(text), start, isSpaced, value: sparkString(text) });
+    else
+      tokens.push({
+        kind,
+        text,
+        start,
+        isSpaced,
+        value: kind === "string" || kind === "name" ? unquote(text) : text,
+      });
     [start, isSpaced] = [start + text.length, false];
   }
   return tokens;
@@ -115,6 +168,14 @@ export function readTokens(source: string, isDamaged: boolean): Token[] {
 /** Whether the token is one of these keywords or symbols. Keywords are given in capitals. */
 export function isToken(token: Token | undefined, ...texts: readonly string[]): boolean {
   return (token?.kind === "word" || token?.kind === "symbol") && texts.includes(token.text.toUpperCase());
+}
+
+/** How many tokens the first of the phrases takes that starts at `at`, or 0. */
+export function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly string[]): number {
+  const words = phrases.map((phrase) => phrase.split(" "));
+  return (
+    words.find((phrase) => phrase.every((word, ahead) => isToken(tokens[at + ahead], word)))?.length ?? 0
+  );
 }
 
 /** 1 for an opening bracket, -1 for a closing one, and otherwise 0. */

@@ -11,7 +11,7 @@ import { ForeignFormatError } from "../../format/model/scan";
 import type { Table } from "../../format/model/table";
 import type { FormatName } from "../../format/model/version";
 import type { Work } from "../../format/model/work";
-import { TABLE_NAME } from "../../format/sql/dialect";
+import { TABLE_NAME } from "../../format/sql/table-names";
 import { quoteIfNeeded } from "../../format/sql/tokens";
 import { remoteScheme } from "../../format/storage/location";
 import { locateTable } from "../../format/tables/formats";

@@ -6,7 +6,7 @@ import type { Table } from "../../format/model/table";
 import type { TableState } from "../../format/model/version";
 import { sparkName, sparkText } from "../../format/spark/print/text";
 import { Translator } from "../../format/spark/print/translator";
-import { TABLE_NAME } from "../../format/sql/dialect";
+import { TABLE_NAME } from "../../format/sql/table-names";
 import type { RowsParams, RowsQuery } from "../protocol";
 import type { TableOpener } from "./opener";
 import { endpointFor, sparkTableOf } from "./spark";

@@ -4,7 +4,7 @@ import { present } from "../../base/errors";
 import type { FileDiff, VersionFiles } from "../../model/history";
 import type { ScanFile } from "../../model/scan";
 import { type DataType, type Field, allFields, fieldById, isFloating } from "../../model/schema";
-import { TABLE_NAME } from "../../sql/dialect";
+import { TABLE_NAME } from "../../sql/table-names";
 import {
   fieldSql,
   literal,

@@ -13,7 +13,8 @@ import {
 import type { Scan } from "../../model/scan";
 import { type DataType, SIMPLE_KINDS, type Value, optionalField } from "../../model/schema";
 import { type Cell, parseScalar } from "../../model/value";
-import { TABLE_NAME, toEngineCondition } from "../../sql/dialect";
+import { toEngineCondition } from "../../sql/dialect";
+import { TABLE_NAME } from "../../sql/table-names";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
 import { namedColumns, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { parseType } from "../../sql/types";

@@ -4,7 +4,7 @@ import * as definitions from "./definitions";
 import { TableError } from "../../base/errors";
 import type { Operation, OperationOf } from "../../model/operation";
 import type { Work } from "../../model/work";
-import { TABLE_NAME } from "../../sql/dialect";
+import { TABLE_NAME } from "../../sql/table-names";
 import { toSparkExpression, translateSparkExpression } from "../../sql/spark-expression";
 import { maintenanceSql, timestampSql } from "./maintenance";
 import { deleteOrUpdateSql, insertSql, mergeSql } from "./row-changes";

@@ -7,7 +7,7 @@ import type { Operation } from "../../model/operation";
 import { type Change, isChange, traitsOf } from "../../model/operation-traits";
 import { type Plan, NO_RESULT } from "../../model/plan";
 import type { Work } from "../../model/work";
-import { TABLE_NAME } from "../../sql/dialect";
+import { TABLE_NAME } from "../../sql/table-names";
 import { inBackticks } from "../../sql/tokens";
 import { localStorage } from "../../storage/local/local";
 import { remoteScheme } from "../../storage/location";

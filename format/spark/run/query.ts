@@ -1,7 +1,7 @@
 // A query that Spark runs.
 import type { ResultSet } from "../../model/plan";
 import type { Work } from "../../model/work";
-import { TABLE_NAME } from "../../sql/dialect";
+import { TABLE_NAME } from "../../sql/table-names";
 import { openSparkSession, useCatalog } from "../connect/session";
 import type { SparkEndpoint, SparkTable } from "../connect/endpoint";
 import { sparkPath } from "../print/text";

@@ -1,6 +1,6 @@
 // Text that is already Spark SQL, in which a backslash escapes and "x" is a string.
 import { invalid } from "../../base/errors";
-import { TABLE_NAME } from "../../sql/dialect";
+import { TABLE_NAME } from "../../sql/table-names";
 
 const LEXEME =
   /--[^\r\n]*|\/\*.*?\*\/|[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:`[^`]*`)+|\w+|\S/gsu;

@@ -2,8 +2,7 @@
 import { invalid, unsupported } from "../../base/errors";
 import type { Operation, OperationKind, OperationOf } from "../../model/operation";
 import { Cursor } from "../cursor";
-import { TABLE_NAME } from "../dialect";
-import { isDefaultTableName, noSuchTable } from "../table-names";
+import { TABLE_NAME, isDefaultTableName, noSuchTable } from "../table-names";
 import { type Token, isName, isToken, joinTokens, splitDottedName, tokenize } from "../tokens";
 import { readAlteration } from "./alter-table";
 import { readConvertToDelta, readCreateTable, readReplaceTable } from "./definitions";

@@ -3,7 +3,7 @@ import { asTableError } from "../../../format/base/errors";
 import type { JsonObject } from "../../../format/base/json";
 import { QuerySyntaxError, type Session, parseQuery, prepareQuery } from "../../../format/engine";
 import type { Span } from "../../../format/model/finding";
-import { type EngineSql, type TableView, toEngineSql } from "../../../format/sql/dialect";
+import { type EngineSql, toEngineSql } from "../../../format/sql/dialect";
 import { tableUses } from "../../../format/sql/duckdb/table-uses";
 import { nodesOf, textOf } from "../../../format/sql/duckdb/tree";
 import { spanOfEngineName, spanOfName, spanOfRewritten, spanOfTable } from "../../../format/sql/error-span";
@@ -14,6 +14,7 @@ import {
   scriptTokens,
 } from "../../../format/sql/statements/script";
 import {
+  type TableView,
   type ResolvedTable,
   isFileName,
   noSuchTable,
