@@ -4,13 +4,15 @@ import * as vscode from "vscode";
 import { splitRequest, type TableEntry, SQL_LANGUAGE, statementSpansRequest } from "../../server/protocol";
 import { invalid } from "../base/failure";
 import type { Server } from "../base/server";
-import { reportingFailure, type FailedResult } from "../views/notices";
+import { reportingFailure, showDone, type FailedResult } from "../views/notices";
 import type { ReviewArguments, Services } from "./command";
 import { isDone } from "./review";
 import { runInScope, type StatementOutcome } from "./statement";
 
 export interface Script {
   readonly text: string;
+  /** Where the statements to run start. Of those before, only the likes of SET count. */
+  readonly from?: number;
   /** The table that it calls `t`. */
   readonly table?: TableEntry;
   /** The file that it comes from. */
@@ -40,12 +42,12 @@ async function showInOtherGroup(document: vscode.TextDocument | undefined, show:
 /** Statements commit one by one, so the result has an outcome for each, up to the first that did not finish. */
 export async function runScript(
   services: Services,
-  { text, table, document }: Script,
+  { text, from, table, document }: Script,
   args: ReviewArguments,
 ): Promise<{ kind: "ran"; outcomes: (StatementOutcome | FailedResult)[] }> {
   const name = table?.name ?? path.basename(document?.fileName ?? "");
   const outcomes: (StatementOutcome | FailedResult)[] = [];
-  for (const statement of await services.server.request(splitRequest, { script: text })) {
+  for (const statement of await services.server.request(splitRequest, { script: text, from })) {
     // If the workspace cannot be searched for tables, a statement can still run on its own table.
     const tables = await services.tables.entries().catch((error: unknown) => {
       if (table === undefined) throw error;
@@ -58,6 +60,10 @@ export async function runScript(
       ),
     );
     outcomes.push(outcome);
+    if (outcome.kind === "session") {
+      showDone(outcome.summary);
+      continue;
+    }
     if (outcome.kind !== "rows" && outcome.kind !== "planned" && !isDone(outcome)) break;
     if (outcome.kind === "rows") {
       const number = outcomes.filter(({ kind }) => kind === "rows").length;
@@ -80,13 +86,13 @@ export async function scriptDocument(uri: vscode.Uri | string | undefined): Prom
 
 /**
  * The statements that a range touches, whole, since part of a DELETE may match every row. A cursor between two
- * means the one that ends on its line, or else the next. What comes before is blanked, so that errors keep their lines.
+ * means the one that ends on its line, or else the next.
  */
 export async function statementsAt(
   server: Server,
   document: vscode.TextDocument,
   range: vscode.Range,
-): Promise<string> {
+): Promise<Script> {
   const [script, from, to] = [
     document.getText(),
     document.offsetAt(range.start),
@@ -101,8 +107,5 @@ export async function statementsAt(
     spans.find(({ start }) => start >= from) ??
     spans.at(-1);
   const [first, last] = [touched[0] ?? nearest, touched.at(-1) ?? nearest];
-  return (
-    script.slice(0, first?.start ?? 0).replace(/[^\n]/g, " ") +
-    script.slice(first?.start ?? 0, last?.end ?? 0)
-  );
+  return { text: script.slice(0, last?.end ?? 0), from: first?.start, document };
 }

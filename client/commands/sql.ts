@@ -6,7 +6,7 @@ import { syntaxProblem } from "../prompts/sql";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import { showDone } from "../views/notices";
 import type { Command, ReviewArguments, TableArguments } from "./command";
-import { runScript, scriptDocument, statementsAt } from "./script";
+import { runScript, type Script, scriptDocument, statementsAt } from "./script";
 import { targetTable } from "./target";
 
 type FileArguments = ReviewArguments & { readonly uri?: string };
@@ -31,7 +31,7 @@ export const runSql: Command<TableArguments & ReviewArguments & { readonly sql?:
       value: lastTyped,
       check: (typed) => syntaxProblem(services.server, typed),
     }));
-  return runScript(services, { text, table, document: selected?.document }, args);
+  return runScript(services, { ...selected, text, table }, args);
 };
 
 /** Runs the statement at `offset`, or else those at the cursor or in the selection. */
@@ -42,7 +42,7 @@ export const runStatement: Command<FileArguments & { readonly offset?: number }>
   const editor = vscode.window.activeTextEditor;
   const range =
     args.offset === undefined && editor?.document === document ? editor.selection : new vscode.Range(at, at);
-  return runScript(services, { text: await statementsAt(services.server, document, range), document }, args);
+  return runScript(services, await statementsAt(services.server, document, range), args);
 };
 
 export const runSqlOnSpark: typeof runSql = (services, args) =>
@@ -81,11 +81,12 @@ export const copySparkSql: Command<unknown> = async ({ previews }) => {
 };
 
 /** An input box holds one line, so longer scripts come from the selection in a SQL editor. */
-function selectedSql(): { text: string; document: vscode.TextDocument } | undefined {
+function selectedSql(): Script | undefined {
   const editor = vscode.window.activeTextEditor;
   if (editor === undefined || editor.selection.isEmpty) return undefined;
   const { document, selection } = editor;
-  return ["sql", SQL_LANGUAGE].includes(document.languageId)
-    ? { text: document.getText(selection), document }
-    : undefined;
+  if (document.languageId === "sql") return { text: document.getText(selection), document };
+  if (document.languageId !== SQL_LANGUAGE) return undefined;
+  const text = document.getText().slice(0, document.offsetAt(selection.end));
+  return { text, from: document.offsetAt(selection.start), document };
 }

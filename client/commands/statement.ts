@@ -12,7 +12,7 @@ import { review, type ChangeResult, type Proposal } from "./review";
 /** A query's result is held in memory, so it is limited. A table's own tab loads pages, and has no limit. */
 const RESULT_ROWS = 10_000;
 
-export type StatementOutcome = ChangeResult | Extract<StatementResult, { kind: "rows" }>;
+export type StatementOutcome = ChangeResult | Exclude<StatementResult, { kind: "change" }>;
 
 /** Runs a query, or takes a change through its preview. `origin` ends the progress title, as in "on orders". */
 export async function runInScope(
@@ -37,7 +37,7 @@ export async function runInScope(
       )
       .catch((error: unknown) => throwWithAction(services, { engine, again, againWith }, error));
   const result = await run(args.engine);
-  if (result.kind === "rows") return result;
+  if (result.kind !== "change") return result;
   const { table, ...planned } = result;
   const listed = tables.listed(table.location);
   // The statement was a change, so running it again gives a plan again.

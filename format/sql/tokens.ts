@@ -114,23 +114,41 @@ export function ensureShallow(tokens: readonly Token[]): void {
   }
 }
 
+export function openQuoteRemedy(source: string, dialect?: Dialect): string {
+  const remedy = "Close it. To put a quote inside quotes, double it";
+  return dialect === undefined && /\\['"]/.test(source)
+    ? `${remedy}, or start with SET dialect = 'spark', in which a backslash escapes it.`
+    : `${remedy}.`;
+}
+
 export function isStray({ kind, text }: Token): boolean {
   return kind === "symbol" && ["'", '"', "`", "/*"].includes(text);
 }
 
 /** With `isDamaged`, an unclosed comment, or a quote that its line does not close, becomes a symbol: see `isStray`. */
 export function readTokens(source: string, isDamaged: boolean, dialect?: Dialect): Token[] {
+  return [...tokensFrom(source, 0, isDamaged, dialect)];
+}
+
+/** Reads no further than it is asked to. */
+export function* tokensFrom(
+  source: string,
+  from: number,
+  isDamaged: boolean,
+  dialect?: Dialect,
+): Generator<Token, void> {
   const lexemes = dialect === "spark" ? SPARK_LEXEMES : DUCKDB_LEXEMES;
-  const tokens: Token[] = [];
   let isSpaced = false;
-  for (let start = 0; start < source.length;) {
+  for (let start = from; start < source.length;) {
     const stray = (text: string): Token => ({ kind: "symbol", text, value: text, start, isSpaced });
     const gapEnd = source.startsWith("/*", start)
       ? commentEnd(source, start)
       : start + (matchAt(GAP, source, start)?.length ?? 0);
     if (gapEnd === undefined) {
-      if (isDamaged) return [...tokens, stray("/*")];
-      throw invalid(`The comment at ${positionText(source, start)} never ends.`, "Close it with */.");
+      if (!isDamaged)
+        throw invalid(`The comment at ${positionText(source, start)} never ends.`, "Close it with */.");
+      yield stray("/*");
+      return;
     }
     if (gapEnd > start) {
       [start, isSpaced] = [gapEnd, true];
@@ -140,29 +158,28 @@ export function readTokens(source: string, isDamaged: boolean, dialect?: Dialect
       lexemes.find(([, candidate]) => matchAt(candidate, source, start) !== undefined) ?? [];
     const text = pattern && matchAt(pattern, source, start);
     if (isDamaged && (text === undefined || text.includes("\n"))) {
-      tokens.push(stray(source.charAt(start)));
+      yield stray(source.charAt(start));
       [start, isSpaced] = [start + 1, false];
       continue;
     }
     if (kind === undefined || text === undefined) {
       throw invalid(
         `The quote at ${positionText(source, start)} is never closed.`,
-        "Close it. To put a quote inside quotes, double it.",
+        openQuoteRemedy(source, dialect),
       );
     }
     if (kind === "string" && dialect === "spark")
-      tokens.push({ kind, text: withDoubledQuotes(text), start, isSpaced, value: sparkString(text) });
+      yield { kind, text: withDoubledQuotes(text), start, isSpaced, value: sparkString(text) };
     else
-      tokens.push({
+      yield {
         kind,
         text,
         start,
         isSpaced,
         value: kind === "string" || kind === "name" ? unquote(text) : text,
-      });
+      };
     [start, isSpaced] = [start + text.length, false];
   }
-  return tokens;
 }
 
 /** Whether the token is one of these keywords or symbols. Keywords are given in capitals. */

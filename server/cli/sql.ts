@@ -2,7 +2,7 @@
 import path from "node:path";
 import { bytesText, countText } from "../../format/base/display";
 import { asTableError, invalid, present } from "../../format/base/errors";
-import type { Outcome } from "../../format/model/plan";
+import { NO_RESULT, type Outcome } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
 import type { Engine } from "../protocol";
 import { scopeAt } from "../service/scope";
@@ -30,6 +30,10 @@ async function runAndPrint(
   work: Work,
 ): Promise<Outcome | undefined> {
   const result = await statement.run(work);
+  if (result.kind === "session") {
+    if (options.json === true) printJsonLine({ ...resultJson(NO_RESULT), summary: result.summary });
+    return undefined;
+  }
   if (result.kind === "rows") {
     if (options.json === true) printJsonLine(resultJson(result));
     else printLines([...tableLines(result), `(${countText(result.rows.length, "row")})`]);

@@ -8,12 +8,19 @@ import type { PlanParams, PlannedChange } from "./changes";
 import type { FileRowsParams } from "./files";
 import { type ProgressParams, request, type TableEntry } from "./request";
 
-/** Checks the syntax of a script and splits it into statements. */
-export const splitRequest = request<{ readonly script: string }, readonly string[]>("split");
+/**
+ * Checks the syntax of a script and splits it into statements, from the offset `from` on. Each comes after the earlier
+ * ones that it depends on, such as SET, so the server keeps no state between statements.
+ */
+export const splitRequest = request<{ readonly script: string; readonly from?: number }, readonly string[]>(
+  "split",
+);
 
 export type StatementResult =
   /** `truncated` says that there were more than `limit` rows. */
   | (ResultSet & { readonly kind: "rows"; readonly truncated: boolean })
+  /** A statement such as SET, which changes only how later ones are read. */
+  | { readonly kind: "session"; readonly summary: string }
   /** `table` is the one that would change, or be made. */
   | (PlannedChange & { readonly kind: "change"; readonly table: TableEntry });
 

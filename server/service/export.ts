@@ -3,20 +3,41 @@ import { type Session, openSession, prepareQuery } from "../../format/engine";
 import { exportQuery, exportTarget } from "../../format/features/export/file";
 import { parquetSql, scanSql, sectionSql } from "../../format/features/export/sources";
 import { sectionOf } from "../../format/features/files/open";
-import type { Work } from "../../format/model/work";
+import type { Scope, Work } from "../../format/model/work";
+import { soleStatement } from "../../format/sql/statements/script";
 import { parseStatements } from "../../format/sql/statements/statements";
 import { absoluteLocation } from "../../format/storage/location";
-import type { ExportParams, Exported } from "../protocol";
-import { scopeOf, withConnections } from "./scope";
+import type { ExportParams, Exported, StatementParams } from "../protocol";
+import { scopeIn, scopeOf, withConnections } from "./scope";
 import type { TableOpener } from "./opener";
 
-async function rowsSql(opener: TableOpener, session: Session, { file, rows }: ExportParams): Promise<string> {
-  if ("statement" in rows) {
-    const [statement, second] = parseStatements(rows.statement);
-    if (statement?.kind !== "query" || second !== undefined)
-      throw invalid("Only the rows of one query can be exported.", "Give one query, and nothing else.");
-    return (await prepareQuery(session, undefined, statement.query, { taken: Infinity })).sql;
-  }
+/** Where the rows come from, and the scope in which their SQL is built. */
+interface Source {
+  readonly scope: Scope;
+  readonly sql: (session: Session) => Promise<string>;
+}
+
+async function querySource(opener: TableOpener, params: StatementParams): Promise<Source> {
+  const statements = parseStatements(params.statement);
+  const statement = soleStatement(statements);
+  if (statement?.kind !== "query")
+    throw invalid(
+      "Only the rows of one query can be exported.",
+      "Give one query, after any SET, USE or temporary view.",
+    );
+  return {
+    scope: scopeOf(opener, scopeIn(await withConnections(opener, params, statements), statement.state)),
+    sql: async (session) =>
+      (await prepareQuery(session, undefined, statement.query, { taken: Infinity })).sql,
+  };
+}
+
+async function gridSql(
+  opener: TableOpener,
+  session: Session,
+  file: string,
+  rows: Exclude<ExportParams["rows"], StatementParams>,
+): Promise<string> {
   if ("table" in rows)
     return scanSql(session, await (await opener.open(rows.table)).stateAt(rows.at, session.signal), rows);
 
@@ -30,11 +51,14 @@ async function rowsSql(opener: TableOpener, session: Session, { file, rows }: Ex
 
 export async function exportRows(opener: TableOpener, params: ExportParams, work: Work): Promise<Exported> {
   const target = await exportTarget(params.file);
-  const { rows } = params;
-  const names = "statement" in rows && (await withConnections(opener, rows, parseStatements(rows.statement)));
-  await using session = await openSession(work.signal, names ? scopeOf(opener, names) : {});
+  const { file, rows } = params;
+  const source: Source =
+    "statement" in rows
+      ? await querySource(opener, rows)
+      : { scope: {}, sql: (session) => gridSql(opener, session, file, rows) };
+  await using session = await openSession(work.signal, source.scope);
   work.report({ message: "Reading the rows" });
-  const sql = await rowsSql(opener, session, params);
+  const sql = await source.sql(session);
   work.report({ message: "Writing the file" });
   return await exportQuery(session, sql, target);
 }

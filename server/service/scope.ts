@@ -4,11 +4,12 @@ import { listText } from "../../format/base/display";
 import { invalid, notFound } from "../../format/base/errors";
 import { traitsOf } from "../../format/model/operation-traits";
 import type { Table } from "../../format/model/table";
-import type { Scope } from "../../format/model/work";
+import type { Scope, SqlSettings } from "../../format/model/work";
 import { tableReferencesIn } from "../../format/sql/table-references";
+import type { ScriptState } from "../../format/sql/statements/state";
 import type { ChangeStatement, Statement } from "../../format/sql/statements/statements";
 import { TABLE_NAME, isFileName, isDefaultTableName, noSuchTable } from "../../format/sql/table-names";
-import { tokenize } from "../../format/sql/tokens";
+import { readTokens, tokenize } from "../../format/sql/tokens";
 import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import { isPrefix } from "../connections/definition";
 import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
@@ -18,7 +19,7 @@ import type { TableOpener } from "./opener";
 /** A storage prefix may hold tables directly, but a catalog holds them only in namespaces. */
 type NamedConnection = Readonly<{ name: string; isPrefix: boolean }>;
 
-export interface NamingScope extends StatementScope {
+export interface NamingScope extends StatementScope, SqlSettings {
   /** The connections that a name may start with. */
   readonly connections?: readonly NamedConnection[];
   /** The connection in which other names are looked up, as with Spark's current catalog. */
@@ -33,6 +34,11 @@ export async function scopeAt(opener: TableOpener, given: string): Promise<Namin
   return { catalog: connection.name, table: entry === undefined ? address : undefined };
 }
 
+/** The scope of a statement, given what the statements before it have set. */
+export function scopeIn(scope: NamingScope, { dialect, timeZone }: ScriptState): NamingScope {
+  return { ...scope, dialect, timeZone };
+}
+
 /** Adds the connections to a scope. Finding them takes time, so it is skipped if the statements cannot name one. */
 export async function withConnections(
   { connections }: TableOpener,
@@ -42,7 +48,9 @@ export async function withConnections(
   const isOtherName = ([first = ""]: readonly string[]): boolean => !isDefaultTableName([first]);
   const namesOthers = (statement: Statement): boolean =>
     (statement.kind === "change" && isOtherName(statement.table)) ||
-    tableReferencesIn(tokenize(statement.text)).some(({ path }) => path.length > 1 && isOtherName(path));
+    tableReferencesIn(readTokens(statement.text, true)).some(
+      ({ path }) => path.length > 1 && isOtherName(path),
+    );
   if (connections === undefined || statements?.some(namesOthers) === false) return scope;
   const all = (await connections.all()).map((each) => ({
     name: each.name,
@@ -134,6 +142,8 @@ export function scopeOf(opener: TableOpener, scope: NamingScope): Scope {
   const open = (location: string): Promise<Table> =>
     getOrCreate(opened, location, () => opener.open(location));
   return {
+    dialect: scope.dialect,
+    timeZone: scope.timeZone,
     folder: scope.folder,
     tableNames: namesIn(scope),
     tableNamed: (path) => openNamed(scope, path, open),

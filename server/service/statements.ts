@@ -4,13 +4,17 @@ import { TableError, asTableError, invalid } from "../../format/base/errors";
 import type { Operation } from "../../format/model/operation";
 import { canQuarantine, traitsOf } from "../../format/model/operation-traits";
 import type { Work } from "../../format/model/work";
-import { type ChangeStatement, parseStatements } from "../../format/sql/statements/statements";
+import {
+  type ChangeStatement,
+  type Statement,
+  parseStatements,
+} from "../../format/sql/statements/statements";
 import { isDefaultTableName } from "../../format/sql/table-names";
 import { dottedName } from "../connections/listing";
 import { type PlanParams, type StatementResult, type TableEntry, pathOfAddress } from "../protocol";
 import { tableName } from "../../format/tables/discovery";
 import { onlyListsFiles, resolveTarget } from "./planning";
-import { type NamingScope, catalogIn, scopeOf, targetLocation, withConnections } from "./scope";
+import { type NamingScope, catalogIn, scopeIn, scopeOf, targetLocation, withConnections } from "./scope";
 import type { TableService } from "./service";
 
 interface StatementOptions extends PlanParams {
@@ -21,7 +25,7 @@ interface StatementOptions extends PlanParams {
 }
 
 export interface PreparedStatement {
-  readonly kind: "query" | "change";
+  readonly kind: Statement["kind"];
   readonly text: string;
   /** Whether applying its plan removes files, which a person should confirm first. */
   readonly removesFiles: boolean;
@@ -62,10 +66,15 @@ export async function prepareScript(
   script: string,
   options: StatementOptions = {},
 ): Promise<PreparedStatement[]> {
-  const statements = parseStatements(script);
-  const names = await withConnections(service, scope, statements);
+  const statements = parseStatements(script, scope);
+  const connected = await withConnections(service, scope, statements);
 
-  async function runQuery(query: string, text: string, work: Work): Promise<StatementResult> {
+  async function runQuery(
+    names: NamingScope,
+    query: string,
+    text: string,
+    work: Work,
+  ): Promise<StatementResult> {
     const { engine, limit } = options;
     const result = await (engine === "spark"
       ? service.queryOnSpark({ ...names, catalog: catalogIn(names, text) }, query, work, limit)
@@ -73,7 +82,7 @@ export async function prepareScript(
     return { kind: "rows", ...result };
   }
 
-  function prepareChange(statement: ChangeStatement): PreparedStatement {
+  function prepareChange(names: NamingScope, statement: ChangeStatement): PreparedStatement {
     const { kind, text, table: name } = statement;
     const location = targetLocation(names, statement);
     const operation = options.quarantine === true ? withQuarantine(statement) : statement.operation;
@@ -93,8 +102,14 @@ export async function prepareScript(
   }
 
   return statements.map((statement) => {
-    if (statement.kind === "change") return prepareChange(statement);
-    const { kind, text, query } = statement;
-    return { kind, text, removesFiles: false, run: (work) => runQuery(query, text, work) };
+    const { kind, text, state } = statement;
+    const names = scopeIn(connected, state);
+    if (kind === "change") return prepareChange(names, statement);
+    if (kind === "query")
+      return { kind, text, removesFiles: false, run: (work) => runQuery(names, statement.query, text, work) };
+    const { summary, result } = statement;
+    const shown: StatementResult =
+      result === undefined ? { kind, summary } : { kind: "rows", ...result, truncated: false };
+    return { kind, text, removesFiles: false, run: () => Promise.resolve(shown) };
   });
 }

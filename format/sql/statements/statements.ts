@@ -1,14 +1,18 @@
 // Parses a script into queries and Operations. To add a statement, add its reader to ON_TABLE, or see procedures.ts.
 import { invalid, unsupported } from "../../base/errors";
 import type { Operation, OperationKind, OperationOf } from "../../model/operation";
+import type { SqlSettings } from "../../model/work";
 import { Cursor } from "../cursor";
 import { TABLE_NAME, isDefaultTableName, noSuchTable } from "../table-names";
-import { type Token, isName, isToken, joinTokens, splitDottedName, tokenize } from "../tokens";
+import { type Token, ensureShallow, isName, joinTokens, splitDottedName } from "../tokens";
 import { readAlteration } from "./alter-table";
 import { readConvertToDelta, readCreateTable, readReplaceTable } from "./definitions";
 import { readOptimize, readReorg, readVacuum } from "./maintenance";
 import { readCall } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
+import { readReset, readSet } from "./set";
+import { lexStatement } from "./split";
+import { type ScriptState, type StateChange, initialState } from "./state";
 
 interface Targeted {
   /** The name of the table that is changed, part by part. */
@@ -18,10 +22,27 @@ interface Targeted {
   readonly operation: Operation;
 }
 
-export type ChangeStatement = { readonly kind: "change"; readonly text: string } & Targeted;
+interface Written {
+  readonly text: string;
+  /** What the statements before it have set. */
+  readonly state: ScriptState;
+}
+
+export type ChangeStatement = { readonly kind: "change" } & Written & Targeted;
 
 export type Statement =
-  { readonly kind: "query"; readonly text: string; readonly query: string } | ChangeStatement;
+  | ({ readonly kind: "query"; readonly query: string } & Written)
+  | ({ readonly kind: "session" } & Written & StateChange)
+  | ChangeStatement;
+
+/** The statements that change the script's state. `readRest` starts after the phrase. */
+const ON_SESSION: readonly (readonly [
+  starts: readonly string[],
+  readRest: (cursor: Cursor, state: ScriptState) => StateChange,
+])[] = [
+  [["SET"], readSet],
+  [["RESET"], readReset],
+];
 
 /** A statement that starts with one of these phrases, and then a name. `readRest` starts after the name. */
 type StatementReader = readonly [
@@ -155,39 +176,51 @@ function readInspection(cursor: Cursor): string | undefined {
   return `SELECT * FROM ${table}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
 }
 
-export function parseStatement(script: string, tokens: readonly Token[]): Statement {
-  const cursor = new Cursor(script, tokens);
-  const text = joinTokens(tokens);
+/** Whether later statements depend on this one, even if it cannot be parsed. */
+export function changesState(tokens: readonly Token[]): boolean {
+  return ON_SESSION.some(([starts]) => new Cursor("", tokens).accept(...starts));
+}
+
+function readStatement(cursor: Cursor, written: Written): Statement {
+  const [, readRest] = ON_SESSION.find(([starts]) => cursor.accept(...starts)) ?? [];
+  if (readRest !== undefined) return { kind: "session", ...written, ...readRest(cursor, written.state) };
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
-  const statement: Statement =
-    query === undefined
-      ? { kind: "change", text, ...cursor.withErrorSpan(() => readChange(cursor)) }
-      : { kind: "query", text, query };
+  if (query !== undefined) return { kind: "query", ...written, query };
+  return { kind: "change", ...written, ...readChange(cursor) };
+}
+
+export function parseStatement(script: string, tokens: readonly Token[], state: ScriptState): Statement {
+  ensureShallow(tokens);
+  const cursor = new Cursor(script, tokens);
+  const statement = cursor.withErrorSpan(() => readStatement(cursor, { text: joinTokens(tokens), state }));
   cursor.expectEnd();
   return statement;
 }
 
-/** The tokens of each statement, without its semicolon. */
-export function statementTokens(tokens: readonly Token[]): Token[][] {
-  const groups: Token[][] = [[]];
-  for (const token of tokens) {
-    if (isToken(token, ";")) groups.push([]);
-    else groups.at(-1)?.push(token);
+/** The statements from an offset on. */
+export function statementsFrom(script: string, from: number, first: ScriptState): Statement[] {
+  const statements: Statement[] = [];
+  for (let at = from, state = first; at < script.length;) {
+    const { tokens, end } = lexStatement(script, at, state.dialect);
+    at = end;
+    if (tokens.length === 0) continue;
+    const statement = parseStatement(script, tokens, state);
+    if (statement.kind === "session") state = statement.next;
+    statements.push(statement);
   }
-  return groups.filter((group) => group.length > 0);
-}
-
-/** Parses every statement before any runs, so that a mistake in the last does not leave the first committed. */
-export function parseStatements(script: string): Statement[] {
-  const statements = statementTokens(tokenize(script)).map((tokens) => parseStatement(script, tokens));
   if (statements.length === 0)
     throw invalid("There is no statement to run.", `Try SELECT * FROM ${TABLE_NAME} LIMIT 10.`);
   return statements;
 }
 
+/** Parses every statement before any runs, so that a mistake in the last does not leave the first committed. */
+export function parseStatements(script: string, settings?: SqlSettings): Statement[] {
+  return statementsFrom(script, 0, initialState(settings));
+}
+
 /** For a script that runs on one table, so that it can change only `t`. */
-export function parseScript(script: string): Statement[] {
-  const statements = parseStatements(script);
+export function parseScript(script: string, settings?: SqlSettings): Statement[] {
+  const statements = parseStatements(script, settings);
   for (const statement of statements)
     if (statement.kind === "change" && !isDefaultTableName(statement.table))
       throw noSuchTable(statement.table);

@@ -2,8 +2,7 @@
 import { z } from "zod";
 import { invalid } from "../../../format/base/errors";
 import { operationSchema } from "../../../format/model/operation";
-import { readScript } from "../../../format/sql/statements/script";
-import { parseStatements } from "../../../format/sql/statements/statements";
+import { readScript, soleStatement, standaloneStatements } from "../../../format/sql/statements/script";
 import * as protocol from "../../protocol";
 import { resolveTarget } from "../../service/planning";
 import type { TableService } from "../../service/service";
@@ -52,13 +51,15 @@ export function answerChanges(answer: Answer, service: TableService): void {
     protocol.statementRequest,
     z.object({ ...scope, ...progress, ...planning, statement: z.string(), limit: page.limit }),
     async (params, work) => {
-      const [statement, second] = await prepareScript(service, params, params.statement, params);
-      if (statement === undefined || second !== undefined)
+      const statement = soleStatement(await prepareScript(service, params, params.statement, params));
+      if (statement === undefined)
         throw invalid("This is not exactly one statement.", "Run them one at a time.");
       return statement.run(work);
     },
   );
-  answer(protocol.splitRequest, script, (params) => parseStatements(params.script).map(({ text }) => text));
+  answer(protocol.splitRequest, script.extend({ from: page.offset.optional() }), (params) =>
+    standaloneStatements(params.script, params.from),
+  );
   answer(protocol.statementSpansRequest, script, (params) =>
     readScript(params.script).map(({ span }) => span),
   );

@@ -20,6 +20,7 @@ export async function checkScript(
   const problems: SqlProblem[] = [];
   for (const part of readScript(params.script)) {
     const { statement, problem } = part;
+    drafts.enter(part.state);
     const found = problem === undefined ? [] : [problem];
     if (statement?.kind === "query") found.push(...(await checkQuery(session, part, statement.query)));
     if (statement?.kind === "change") {

@@ -171,8 +171,10 @@ export async function completeScript(
 
   const names = await withConnections(opener, params).catch(() => params);
   const drafts = new Drafts(opener, names, signal);
-  for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end)))
+  for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end))) {
+    if (statement?.kind === "session") drafts.enter(statement.next);
     if (statement?.kind === "change") await drafts.record(statement);
+  }
   const lead = begun.slice(0, begun.length - length);
   const qualifier = isToken(lead.at(-1), ".") ? lastPath(lead.slice(0, -1)) : [];
   const before = lead.slice(0, lead.length - qualifier.length * 2);

@@ -8,11 +8,12 @@ import type { Scan } from "../../../format/model/scan";
 import { type Field, findField } from "../../../format/model/schema";
 import type { Table } from "../../../format/model/table";
 import type { MetadataTable, TableRef } from "../../../format/model/version";
-import type { QueryTable, Scope } from "../../../format/model/work";
+import type { Dialect, QueryTable, Scope } from "../../../format/model/work";
+import type { ScriptState } from "../../../format/sql/statements/state";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../protocol";
 import { tableName } from "../../../format/tables/discovery";
-import { type NamingScope, locationNamed, namesIn, openNamed, targetLocation } from "../scope";
+import { type NamingScope, locationNamed, namesIn, openNamed, scopeIn, targetLocation } from "../scope";
 import type { TableOpener } from "../opener";
 
 /** Thrown when the answer depends on running the earlier statements. It is never reported as a problem. */
@@ -57,6 +58,8 @@ export function refsOf(draft: Draft): Ref[] {
 
 export class Drafts implements Scope {
   readonly #drafts = new Map<string, Draft>();
+  /** The scope before the script has set anything. */
+  readonly #outer: NamingScope;
   #nextId = FIRST_DRAFT_ID;
   /** Whether an earlier statement changes a catalog's names, so that asking the catalog now could mislead. */
   hasChangedCatalog = false;
@@ -65,7 +68,22 @@ export class Drafts implements Scope {
     private readonly opener: TableOpener,
     public names: NamingScope,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#outer = names;
+  }
+
+  /** Call before each statement, with what the statements before it have set. */
+  enter(state: ScriptState): void {
+    this.names = { ...scopeIn(this.#outer, state), tables: this.names.tables };
+  }
+
+  get dialect(): Dialect | undefined {
+    return this.names.dialect;
+  }
+
+  get timeZone(): string | undefined {
+    return this.names.timeZone;
+  }
 
   get tableNames(): string[] {
     return namesIn(this.names);
