@@ -47,7 +47,11 @@ export async function runScript(
 ): Promise<{ kind: "ran"; outcomes: (StatementOutcome | FailedResult)[] }> {
   const name = table?.name ?? path.basename(document?.fileName ?? "");
   const outcomes: (StatementOutcome | FailedResult)[] = [];
-  for (const statement of await services.server.request(splitRequest, { script: text, from })) {
+  for (const statement of await services.server.request(splitRequest, {
+    script: text,
+    from,
+    folder: folderOf(document),
+  })) {
     // If the workspace cannot be searched for tables, a statement can still run on its own table.
     const tables = await services.tables.entries().catch((error: unknown) => {
       if (table === undefined) throw error;
@@ -98,7 +102,7 @@ export async function statementsAt(
     document.offsetAt(range.start),
     document.offsetAt(range.end),
   ];
-  const spans = await server.request(statementSpansRequest, { script });
+  const spans = await server.request(statementSpansRequest, { script, folder: folderOf(document) });
   const touched = spans.filter(({ start, end }) =>
     range.isEmpty ? start <= from && from <= end : start < to && from < end,
   );

@@ -23,8 +23,10 @@ export interface QueryTable {
   inspect(name: string, signal: AbortSignal): Promise<MetadataTable>;
 }
 
+export const DIALECTS = ["spark", "duckdb"] as const;
+
 /** The language of expressions and queries. Statements are Spark's in both. */
-export type Dialect = "spark" | "duckdb";
+export type Dialect = (typeof DIALECTS)[number];
 
 /** What decides the meaning of a statement's text. */
 export interface SqlSettings {

@@ -187,6 +187,11 @@ export function isToken(token: Token | undefined, ...texts: readonly string[]): 
   return (token?.kind === "word" || token?.kind === "symbol") && texts.includes(token.text.toUpperCase());
 }
 
+/** Whether a filter holds nothing but comments and a WHERE, in either dialect. */
+export function isEmptyCondition(condition: string): boolean {
+  return readTokens(condition, true).every((token, at) => isToken(token, at === 0 ? "WHERE" : ";", ";"));
+}
+
 /** How many tokens the first of the phrases takes that starts at `at`, or 0. */
 export function phraseLength(tokens: readonly Token[], at: number, ...phrases: readonly string[]): number {
   const words = phrases.map((phrase) => phrase.split(" "));

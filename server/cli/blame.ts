@@ -4,12 +4,13 @@ import type { Blame } from "../../format/common/diff/types";
 import { blameOf } from "../../format/features/history/blame";
 import type { Work } from "../../format/model/work";
 import { splitColumnNames } from "../../format/sql/statements/procedures";
+import type { DialectParams } from "../protocol";
 import type { TableService } from "../service/service";
 import { type JsonOption, selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
 import { printJsonLine, printLines } from "./terminal";
 
-export interface BlameOptions extends JsonOption {
+export interface BlameOptions extends JsonOption, DialectParams {
   readonly key?: string;
   readonly at?: string;
   readonly limit: number;

@@ -4,12 +4,13 @@ import type { DefinitionChange, Diff, FileTally } from "../../format/common/diff
 import { diffOf } from "../../format/features/history/diff";
 import type { Work } from "../../format/model/work";
 import { splitColumnNames } from "../../format/sql/statements/procedures";
+import type { DialectParams } from "../protocol";
 import type { TableService } from "../service/service";
 import { type JsonOption, selectorOf } from "./arguments";
 import { countsText, rowLines, rowsJson } from "./changed-rows";
 import { printJsonLine, printLines } from "./terminal";
 
-export interface DiffOptions extends JsonOption {
+export interface DiffOptions extends JsonOption, DialectParams {
   readonly key?: string;
   readonly where?: string;
   readonly limit?: number;

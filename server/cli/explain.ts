@@ -5,11 +5,19 @@ import type { Example, Explanation, MustRead, PruningStep } from "../../format/f
 import type { WhatIf } from "../../format/features/what-if/types";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { Work } from "../../format/model/work";
+import type { DialectParams } from "../protocol";
 import type { TableService } from "../service/service";
-import { type JsonOption, VERSION_FORMS, selectorOf, tableCommand } from "./arguments";
+import {
+  type JsonOption,
+  VERSION_FORMS,
+  dialectOption,
+  inDialect,
+  selectorOf,
+  tableCommand,
+} from "./arguments";
 import { printJsonLine, printLines, tableLines } from "./terminal";
 
-interface ExplainOptions extends ProposalText, JsonOption {
+interface ExplainOptions extends ProposalText, JsonOption, DialectParams {
   readonly at?: string;
 }
 
@@ -117,8 +125,9 @@ export function addExplainCommand(program: Command, service: TableService, newWo
     .option("--sort-by <fields>", "estimate for this sort order, as in 'city, ts DESC'")
     .addOption(new Option("--zorder-by <columns>", "estimate for a Z-order by these").conflicts("sortBy"))
     .option("--target-size <size>", "estimate for files of this size, as in 128MB")
+    .addOption(dialectOption())
     .option("--json", "print a line of JSON for each predicate")
-    .action((table: string, filters: string[], options: ExplainOptions) =>
-      runExplain(service, table, filters, options, newWork()),
+    .action(async (table: string, filters: string[], options: ExplainOptions) =>
+      runExplain(service, table, filters, options, await inDialect(service, options, newWork())),
     );
 }

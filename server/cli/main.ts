@@ -10,7 +10,15 @@ import { absoluteLocation } from "../../format/storage/location";
 import { version } from "../../package.json";
 import { Connections } from "../connections/connections";
 import { TableService } from "../service/service";
-import { type JsonOption, TABLE_FORMS, VERSION_FORMS, tableCommand, wholeNumber } from "./arguments";
+import {
+  type JsonOption,
+  TABLE_FORMS,
+  VERSION_FORMS,
+  dialectOption,
+  inDialect,
+  tableCommand,
+  wholeNumber,
+} from "./arguments";
 import type { BlameOptions } from "./blame";
 import type { DiffOptions } from "./diff";
 import { addEnginesCommand } from "./engines";
@@ -80,6 +88,7 @@ program
     "--filter <conditions...>",
     "estimate what these would read, in a preview of a new layout or a compaction",
   )
+  .addOption(dialectOption())
   .option("--json", "print a line of JSON for each statement")
   .addOption(
     new Option(
@@ -90,7 +99,13 @@ program
   .action(async (table: string, statements: string, options: SqlOptions) => {
     const script = statements === "-" ? await readAll(process.stdin) : statements;
     const run = options.output === undefined ? runSql : runExport;
-    process.exitCode = await run(service, table, script, options, interruptibleWork());
+    process.exitCode = await run(
+      service,
+      table,
+      script,
+      options,
+      await inDialect(service, options, interruptibleWork()),
+    );
   });
 
 tableCommand(
@@ -103,10 +118,17 @@ tableCommand(
   .option("--key <columns>", KEY)
   .option("--where <condition>", "show only the rows that meet it")
   .option("--limit <rows>", "the most rows to print; by default 50, or 100000 as JSON", wholeNumber)
+  .addOption(dialectOption())
   .option("--json", "print the diff as JSON")
   .action(async (table: string, from: string, to: string | undefined, options: DiffOptions) => {
     const { runDiff } = await import("./diff");
-    await runDiff(service, table, [from, to], options, interruptibleWork());
+    await runDiff(
+      service,
+      table,
+      [from, to],
+      options,
+      await inDialect(service, options, interruptibleWork()),
+    );
   });
 
 tableCommand(
@@ -118,10 +140,17 @@ tableCommand(
   .option("--key <columns>", KEY)
   .option("--at <version>", `the version to search back from: ${VERSION_FORMS}`)
   .option("--limit <commits>", "stop after finding this many", wholeNumber, 100)
+  .addOption(dialectOption())
   .option("--json", "print the commits as JSON")
   .action(async (table: string, condition: string, options: BlameOptions) => {
     const { runBlame } = await import("./blame");
-    await runBlame(service, table, condition, options, interruptibleWork());
+    await runBlame(
+      service,
+      table,
+      condition,
+      options,
+      await inDialect(service, options, interruptibleWork()),
+    );
   });
 
 addExplainCommand(program, service, interruptibleWork);

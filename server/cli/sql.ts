@@ -4,7 +4,7 @@ import { bytesText, countText } from "../../format/base/display";
 import { asTableError, invalid, present } from "../../format/base/errors";
 import { NO_RESULT, type Outcome } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
-import type { Engine } from "../protocol";
+import type { DialectParams, Engine } from "../protocol";
 import { scopeAt } from "../service/scope";
 import type { TableService } from "../service/service";
 import { type PreparedStatement, prepareScript } from "../service/statements";
@@ -12,7 +12,7 @@ import { type ChangeOptions, exitStatusOf, printChange, printPlanned, resultJson
 import { confirm, ensureCanAsk } from "./confirm";
 import { EXIT, recordChange, printJsonLine, printLines, printError, tableLines } from "./terminal";
 
-export interface SqlOptions extends ChangeOptions {
+export interface SqlOptions extends ChangeOptions, DialectParams {
   readonly filter?: readonly string[];
   readonly output?: string;
   readonly engine?: Engine;
@@ -61,7 +61,7 @@ export async function runSql(
   options: SqlOptions,
   work: Work,
 ): Promise<number> {
-  const scope = await scopeAt(service, table);
+  const scope = { ...(await scopeAt(service, table)), dialect: work.scope?.dialect };
   const statements = await prepareScript(service, scope, script, { ...options, filters: options.filter });
   for (const statement of statements) if (mustAsk(statement, options)) ensureCanAsk(statement.text);
   let commits = 0;
@@ -102,7 +102,7 @@ export async function runExport(
     throw invalid(`${output} is not a path on this machine.`, "Write the file here, and then upload it.");
   const { exportRows } = await import("../service/export");
   const file = path.resolve(output);
-  const rows = { ...(await scopeAt(service, table)), statement };
+  const rows = { ...(await scopeAt(service, table)), dialect: work.scope?.dialect, statement };
   const exported = await exportRows(service, { file, rows }, work);
   recordChange();
   if (json === true) printJsonLine({ file, ...exported });

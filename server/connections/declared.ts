@@ -14,7 +14,9 @@ interface SettingsFile {
   readonly settings: Settings;
 }
 
-export function userSettingsFile({ variables, home }: ConnectionEnvironment): string {
+export type SettingsPlaces = Pick<ConnectionEnvironment, "storage" | "folders" | "home" | "variables">;
+
+export function userSettingsFile({ variables, home }: SettingsPlaces): string {
   const usual = process.platform === "win32" ? variables.APPDATA : variables.XDG_CONFIG_HOME;
   return joinLocation(normalizeLocation(usual || path.join(home, ".config")), "lakescope", SETTINGS_FILE);
 }

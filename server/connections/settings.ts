@@ -4,6 +4,7 @@ import { z } from "zod";
 import { decodeText } from "../../format/codec/text";
 import { decoding, invalid } from "../../format/base/errors";
 import { type Severity, quoted } from "../../format/model/finding";
+import { DIALECTS } from "../../format/model/work";
 import { ALL_RULES } from "../../format/features/lint/linters";
 import { nearest } from "../../format/base/spelling";
 import type { ConnectionSettings } from "../../format/storage/connection/connection";
@@ -14,6 +15,10 @@ import { SPARK_ABOVE_GB, settingsFileNear } from "./settings-file";
 const LEVELS = ["error", "warning", "info", "off"] as const;
 
 const otherSettings = {
+  dialect: z
+    .enum(DIALECTS)
+    .optional()
+    .describe("How queries, filters and expressions are read, unless a script or a flag chooses."),
   recommendSparkAboveGb: z
     .number()
     .min(0)
@@ -63,6 +68,8 @@ function issueText(issue: z.core.$ZodIssue, json: unknown): { cause: string; rem
     return connectionIssue(issue, issue.path.join("."), connections?.[connection]);
   if (section === "recommendSparkAboveGb")
     return { cause: `"${section}" is not a size`, remedy: "Write a number." };
+  if (section === "dialect")
+    return { cause: `"${section}" is not a dialect`, remedy: 'Write "spark" or "duckdb".' };
   const name = quoted(issue.path.join("."));
   if (issue.code === "invalid_value")
     return { cause: `${name} is not a severity`, remedy: `Write one of: ${LEVELS.join(", ")}.` };

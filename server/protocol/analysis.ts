@@ -7,7 +7,7 @@ import type { BlameOptions, DiffOptions } from "../../format/model/history";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { PageRequest } from "../../format/model/outline";
 import type { VersionRange } from "../../format/model/version";
-import { type ProgressParams, type TableParams, request } from "./request";
+import { type DialectParams, type ProgressParams, type TableParams, request } from "./request";
 
 /** A page of every commit, newest first. Pages of different revisions do not fit together. */
 export const graphRequest = request<TableParams & PageRequest, GraphPage & { readonly revision: string }>(
@@ -17,16 +17,24 @@ export const graphRequest = request<TableParams & PageRequest, GraphPage & { rea
 /** The totals after each commit that leads to the current version, thinned to a few hundred. Oldest first. */
 export const trendRequest = request<TableParams & ProgressParams, readonly TrendPoint[]>("trend");
 
-export const diffRequest = request<TableParams & ProgressParams & VersionRange & DiffOptions, Diff>("diff");
+export const diffRequest = request<
+  TableParams & ProgressParams & DialectParams & VersionRange & DiffOptions,
+  Diff
+>("diff");
 
-export type BlameParams = TableParams & ProgressParams & BlameOptions;
+export type BlameParams = TableParams & ProgressParams & DialectParams & BlameOptions;
 
 export const blameRequest = request<BlameParams, Blame>("blame");
 
-export const explainRequest = request<TableParams & ProgressParams & ExplainRequest, Explanation>("explain");
+export const explainRequest = request<
+  TableParams & ProgressParams & DialectParams & ExplainRequest,
+  Explanation
+>("explain");
 
 export const whatIfRequest = request<
-  TableParams & ProgressParams & { readonly proposal: ProposalText; readonly filters: readonly string[] },
+  TableParams &
+    ProgressParams &
+    DialectParams & { readonly proposal: ProposalText; readonly filters: readonly string[] },
   WhatIf
 >("whatIf");
 

@@ -5,7 +5,7 @@ import type { ChangeKind } from "../../format/model/operation-traits";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../../format/model/outline";
 import type { ResultSet } from "../../format/model/plan";
 import type { TableRef, TableVersion } from "../../format/model/version";
-import { type TableEntry, type TableParams, request } from "./request";
+import { type DialectParams, type TableEntry, type TableParams, request } from "./request";
 
 export interface TableSummary extends TableEntry {
   /** Differs whenever the table has changed. */
@@ -67,7 +67,7 @@ export interface VersionsPage extends Page<TableVersion & { readonly when: strin
 /** One page of history, newest first, and all branches and tags. */
 export const versionsRequest = request<TableParams & PageRequest, VersionsPage>("versions");
 
-export interface RowsQuery extends TableParams {
+export interface RowsQuery extends TableParams, DialectParams {
   readonly at?: VersionSelector;
   /** A SQL predicate, as after WHERE. */
   readonly filter?: string;

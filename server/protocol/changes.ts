@@ -2,11 +2,11 @@
 import type { Operation } from "../../format/model/operation";
 import type { Outcome, Preview } from "../../format/model/plan";
 import type { TableChoices } from "../../format/model/table-choices";
-import { type ProgressParams, type TableParams, request } from "./request";
+import { type DialectParams, type ProgressParams, type TableParams, request } from "./request";
 
 export type Engine = "local" | "spark";
 
-export interface PlanParams {
+export interface PlanParams extends DialectParams {
   readonly engine?: Engine;
   /** The plan will not be applied, so a read-only connection allows it too. */
   readonly dryRun?: boolean;

@@ -20,7 +20,7 @@ export interface FileSummary extends FileParams {
 /** Opens a file by its header or footer alone. */
 export const fileRequest = request<FileParams, FileSummary>("file");
 
-export interface FileQuery extends FileParams, Pick<RowsQuery, "filter"> {
+export interface FileQuery extends FileParams, Pick<RowsQuery, "filter" | "dialect"> {
   readonly section: SectionName;
 }
 

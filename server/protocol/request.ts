@@ -1,7 +1,7 @@
 // What every request shares. Each can be cancelled.
 import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { ErrorCode, Refusal } from "../../format/base/errors";
-import type { Progress } from "../../format/model/work";
+import type { Dialect, Progress } from "../../format/model/work";
 import type { FormatName } from "../../format/model/version";
 
 /** The `data` of every failed request. The error's own message gives the cause. */
@@ -22,6 +22,12 @@ export interface TableParams {
 export interface ProgressParams {
   /** Any text. The server sends `lakescope/progress` under it while the request runs. */
   readonly progressId?: string;
+}
+
+/** Every request that carries SQL or a filter has this. */
+export interface DialectParams {
+  /** It overrides `"dialect"` in lakescope.json, and a script's own SET overrides it. */
+  readonly dialect?: Dialect;
 }
 
 export function request<Params, Result>(name: string): RequestType<Params, Result, ErrorData> {

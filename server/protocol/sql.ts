@@ -6,15 +6,13 @@ import type { SqlProblem } from "../../format/sql/statements/script";
 import type { RowsParams } from "./browsing";
 import type { PlanParams, PlannedChange } from "./changes";
 import type { FileRowsParams } from "./files";
-import { type ProgressParams, request, type TableEntry } from "./request";
+import { type DialectParams, type ProgressParams, request, type TableEntry } from "./request";
 
 /**
  * Checks the syntax of a script and splits it into statements, from the offset `from` on. Each comes after the earlier
  * ones that it depends on, such as SET, so the server keeps no state between statements.
  */
-export const splitRequest = request<{ readonly script: string; readonly from?: number }, readonly string[]>(
-  "split",
-);
+export const splitRequest = request<ScriptParams & { readonly from?: number }, readonly string[]>("split");
 
 export type StatementResult =
   /** `truncated` says that there were more than `limit` rows. */
@@ -24,8 +22,8 @@ export type StatementResult =
   /** `table` is the one that would change, or be made. */
   | (PlannedChange & { readonly kind: "change"; readonly table: TableEntry });
 
-/** What a statement may name. */
-export interface StatementScope {
+/** What a statement may name, and how it is read. */
+export interface StatementScope extends DialectParams {
   /** The table that it calls `t`. */
   readonly table?: string;
   /** The tables that it may call by their names. */
@@ -46,7 +44,7 @@ export interface ScriptParams extends StatementScope {
 }
 
 /** Where a script's statements are, as offsets. Those that cannot be parsed are included. */
-export const statementSpansRequest = request<Pick<ScriptParams, "script">, readonly Span[]>("statementSpans");
+export const statementSpansRequest = request<ScriptParams, readonly Span[]>("statementSpans");
 
 /** Server to table process: what is wrong with a script. It reads no rows, and writes nothing. */
 export const checkScriptRequest = request<ScriptParams, readonly SqlProblem[]>("checkScript");

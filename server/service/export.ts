@@ -18,7 +18,7 @@ interface Source {
 }
 
 async function querySource(opener: TableOpener, params: StatementParams): Promise<Source> {
-  const statements = parseStatements(params.statement);
+  const statements = parseStatements(params.statement, params);
   const statement = soleStatement(statements);
   if (statement?.kind !== "query")
     throw invalid(
@@ -55,7 +55,7 @@ export async function exportRows(opener: TableOpener, params: ExportParams, work
   const source: Source =
     "statement" in rows
       ? await querySource(opener, rows)
-      : { scope: {}, sql: (session) => gridSql(opener, session, file, rows) };
+      : { scope: { dialect: rows.dialect }, sql: (session) => gridSql(opener, session, file, rows) };
   await using session = await openSession(work.signal, source.scope);
   work.report({ message: "Reading the rows" });
   const sql = await source.sql(session);

@@ -6,11 +6,13 @@ import { identifierAt } from "../../format/catalogs/operations/changes";
 import { type DataFile, openDataFile } from "../../format/features/files/open";
 import { openWithOperations } from "../../format/iceberg/table";
 import type { Table } from "../../format/model/table";
+import type { Dialect } from "../../format/model/work";
 import { remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
 import { formatNamed, openTable } from "../../format/tables/formats";
 import type { Clients } from "../connections/clients";
 import type { Connections } from "../connections/connections";
+import { configuredDialect } from "../connections/dialect";
 import { type Route, folderRoute, routeTo } from "../connections/routes";
 
 const HIGH_MEMORY_BYTES = 512 * 1024 ** 2;
@@ -42,6 +44,11 @@ export class TableOpener {
   /** `given` is a path, a URL, or a name or an address in a connection. */
   async route(given: string): Promise<Route> {
     return this.connections ? routeTo(this.connections, given) : folderRoute(this.storage, given);
+  }
+
+  /** `chosen` is from a flag or a request, which overrides lakescope.json. `folder` holds the script, if there is one. */
+  async dialect(chosen: Dialect | undefined, folder?: string): Promise<Dialect | undefined> {
+    return chosen ?? (this.connections && configuredDialect(this.connections.environment, folder));
   }
 
   /** The table's current version. */

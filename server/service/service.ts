@@ -77,10 +77,12 @@ export class TableService extends TableOpener {
   }
 
   async fileCount(
-    { location, section, filter }: protocol.FileQuery,
+    { location, section, filter, dialect }: protocol.FileQuery,
     signal: AbortSignal,
   ): Promise<{ rows: number }> {
-    return { rows: await sectionOf(await this.openFile(location), section).count(filter, signal) };
+    return {
+      rows: await sectionOf(await this.openFile(location), section).count(filter, signal, { dialect }),
+    };
   }
 
   async rows(params: protocol.RowsParams, signal: AbortSignal): Promise<protocol.RowsPage> {
@@ -99,12 +101,14 @@ export class TableService extends TableOpener {
     const table = await this.open(query.table);
     const state = await table.stateAt(query.at, signal);
     const { countRows } = await import("../../format/engine");
-    const count = await countRows(state, query.filter, signal).catch(async (cause: unknown) => {
-      if (!(cause instanceof ForeignFormatError)) throw cause;
-      const { countOnSpark } = await import("./spark-rows");
-      const rows = await countOnSpark({ opener: this, table, state, cause, signal }, query);
-      return { rows, filesRead: state.fileCount ?? 0 };
-    });
+    const count = await countRows(state, query.filter, signal, { dialect: query.dialect }).catch(
+      async (cause: unknown) => {
+        if (!(cause instanceof ForeignFormatError)) throw cause;
+        const { countOnSpark } = await import("./spark-rows");
+        const rows = await countOnSpark({ opener: this, table, state, cause, signal }, query);
+        return { rows, filesRead: state.fileCount ?? 0 };
+      },
+    );
     return { ...count, filesTotal: state.fileCount };
   }
 

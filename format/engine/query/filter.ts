@@ -4,6 +4,7 @@ import { isObject } from "../../base/json";
 import { ANY_ROW, type Predicate, isAnyRow } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
 import type { Field } from "../../model/schema";
+import type { Work } from "../../model/work";
 import { toEngineCondition } from "../../sql/dialect";
 import { TABLE_NAME } from "../../sql/table-names";
 import { namedColumns, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
@@ -82,10 +83,10 @@ export async function prepareFilter(session: Session, scan: Scan, condition = ""
 export async function filePredicate(
   scan: Scan,
   condition: string | undefined,
-  signal: AbortSignal,
+  { signal, scope }: Pick<Work, "signal" | "scope">,
 ): Promise<Predicate> {
   if (condition === undefined) return ANY_ROW;
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, scope);
   const { predicate } = await prepareFilter(session, scan, condition);
   if (!isAnyRow(predicate)) return predicate;
   throw invalid(

@@ -5,6 +5,7 @@ import type { ResultSet } from "../../model/plan";
 import { type Scan, type ScanFile, hasDeletes } from "../../model/scan";
 import { type Field, typeText } from "../../model/schema";
 import type { Cell } from "../../model/value";
+import type { SqlSettings } from "../../model/work";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
 import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { readTableFiles } from "../read/unreadable";
@@ -80,10 +81,10 @@ async function pageInFileOrder(
 
 export async function readPage(
   scan: Scan,
-  request: PageRequest & { readonly filter?: string; readonly sort?: readonly SortKey[] },
+  request: PageRequest & SqlSettings & { readonly filter?: string; readonly sort?: readonly SortKey[] },
   signal: AbortSignal,
 ): Promise<ResultSet> {
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, request);
   const filter = await prepareFilter(session, scan, request.filter);
   const columns = scan.fields.map(({ name, type }) => ({ name, type: typeText(type) }));
   const keys = sortSql(request.sort, scan.fields);
@@ -98,8 +99,9 @@ export async function countRows(
   scan: Scan,
   condition: string | undefined,
   signal: AbortSignal,
+  settings?: SqlSettings,
 ): Promise<{ rows: number; filesRead: number }> {
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, settings);
   const filter = await prepareFilter(session, scan, condition);
   const files = await collect(scan.files(filter.predicate, signal));
   const { sql } = await matchingRows(

@@ -3,9 +3,10 @@ import { TableError, corrupt, messageOf } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
 import { type Field, type Value, mapFields, optionalField } from "../../model/schema";
-import { toEngineCondition } from "../../sql/dialect";
+import type { SqlSettings } from "../../model/work";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
 import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { isEmptyCondition } from "../../sql/tokens";
 import type { Storage } from "../../storage/storage";
 import { openStandaloneParquet } from "../read/parquet-input";
 import { readResult } from "../session/cells";
@@ -15,13 +16,13 @@ import { asTable, checkedExpression, ensureBoolean, filterRows } from "./filter"
 
 const BATCH_LINES = 8192;
 
-interface Search {
+interface Search extends SqlSettings {
   readonly filter?: string;
   readonly sort?: readonly SortKey[];
 }
 
 function hasFilter({ filter = "" }: Search): boolean {
-  return toEngineCondition(filter) !== undefined;
+  return !isEmptyCondition(filter);
 }
 
 /** `relation` and the result have the columns `c0, c1, …`, then `pos`. The filter is checked as a table's is. */
@@ -81,7 +82,7 @@ export async function readParquetPage(
   signal: AbortSignal,
 ): Promise<ResultSet> {
   const { offset, limit } = query;
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, query);
   const { sql: from, fields } = await parquetMatches(session, file, query);
   const keys = sortSql(query.sort, fields);
   const window = `LIMIT ${limit} OFFSET ${offset}`;
@@ -99,8 +100,9 @@ export async function countParquetRows(
   file: ParquetSource,
   filter: string,
   signal: AbortSignal,
+  settings?: SqlSettings,
 ): Promise<number> {
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, settings);
   const { sql: from } = await parquetMatches(session, file, { filter });
   return await reportingCorruption(file, { filter }, session.count(`SELECT count(*) FROM (${from})`));
 }
@@ -130,7 +132,7 @@ export async function searchLines(
   const asLoaded = (value: Value, column: number): Value =>
     fields[column]?.type.kind === "variant" && value !== null ? String(value) : value;
 
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, search);
   const table = await loadRows(session, types, []);
   const relation = `SELECT * FROM ${table} AS stored(${[...positionalNames(fields.length), "pos"].join(", ")})`;
   // The filter is checked before any line is loaded, so that a mistake in it is reported at once.

@@ -71,7 +71,7 @@ export async function conjunctsOf(
   fields: readonly Field[],
   condition: string,
 ): Promise<Conjunct[]> {
-  const tokens = tokenize(condition);
+  const tokens = tokenize(condition, session.scope.dialect);
   if (isToken(tokens[0], "WHERE")) tokens.shift();
   const named = withSqlNames(fields);
   const conjuncts: Conjunct[] = [];

@@ -75,7 +75,7 @@ export async function explain(
 ): Promise<Explanation> {
   const report = await table.pruningReport(at, work);
   const { fields, versionId } = report.state;
-  await using session = await openSession(work.signal);
+  await using session = await openSession(work.signal, work.scope);
   const { predicate } = await prepareFilter(session, report.state, filter);
   const terms = await conjunctsOf(session, fields, filter);
   const { manifests, files } = await report.filesFor(predicate);

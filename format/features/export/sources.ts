@@ -13,10 +13,10 @@ import {
 import type { Scan } from "../../model/scan";
 import { type DataType, SIMPLE_KINDS, type Value, optionalField } from "../../model/schema";
 import { type Cell, parseScalar } from "../../model/value";
-import { toEngineCondition } from "../../sql/dialect";
 import { TABLE_NAME } from "../../sql/table-names";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";
 import { namedColumns, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { isEmptyCondition } from "../../sql/tokens";
 import { parseType } from "../../sql/types";
 import type { Storage } from "../../storage/storage";
 import type { Section } from "../files/data-file";
@@ -46,10 +46,9 @@ export async function parquetSql(
 ): Promise<string> {
   const file = await openStandaloneParquet(session, storage, location);
   const fields = withSqlNames(file.fields);
-  const where =
-    toEngineCondition(filter) === undefined
-      ? ""
-      : `WHERE ${(await checkedExpression(session, filter, fields)).sql}`;
+  const where = isEmptyCondition(filter)
+    ? ""
+    : `WHERE ${(await checkedExpression(session, filter, fields)).sql}`;
   const matching = `FROM (${file.sql}) AS ${TABLE_NAME} ${where}`;
   const keys = sortSql(sort, fields);
   if (keys.length === 0) return matching;

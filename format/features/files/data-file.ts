@@ -2,6 +2,7 @@
 import { TableError, unsupported } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
 import type { ResultSet } from "../../model/plan";
+import type { SqlSettings } from "../../model/work";
 import type { SortKey } from "../../sql/duckdb/sort";
 
 export type FileKind = "parquet" | "avro" | "puffin";
@@ -16,14 +17,14 @@ export interface SectionHeading {
   readonly note?: string;
 }
 
-interface SectionQuery extends PageRequest {
+interface SectionQuery extends PageRequest, SqlSettings {
   /** A SQL predicate over the section's columns. */
   readonly filter?: string;
   readonly sort?: readonly SortKey[];
 }
 
 export interface SectionLines {
-  count(filter: string | undefined, signal: AbortSignal): Promise<number>;
+  count(filter: string | undefined, signal: AbortSignal, settings?: SqlSettings): Promise<number>;
   /** A page shorter than `limit` is the last. */
   page(query: SectionQuery, signal: AbortSignal): Promise<ResultSet>;
 }

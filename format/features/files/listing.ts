@@ -10,6 +10,7 @@ import {
   typeText,
 } from "../../model/schema";
 import { type Cell, isComposite, scalarText, shortestFloat } from "../../model/value";
+import type { SqlSettings } from "../../model/work";
 import type { SortKey } from "../../sql/duckdb/sort";
 import type { Section, SectionLines } from "./data-file";
 
@@ -61,22 +62,27 @@ export function linesOf(source: LineSource): SectionLines {
     filter: string,
     sort: readonly SortKey[],
     signal: AbortSignal,
+    { dialect }: SqlSettings = {},
   ): Promise<Float64Array> {
-    const key = JSON.stringify([filter, sort]);
+    const key = JSON.stringify([filter, sort, dialect]);
     const { searchLines } = await import("../../engine");
-    const positions = searches.get(key) ?? (await searchLines(source, { filter, sort }, signal));
+    const positions = searches.get(key) ?? (await searchLines(source, { filter, sort, dialect }, signal));
     searches.set(key, positions);
     return positions;
   }
 
   return {
-    count: async (filter = "", signal) =>
-      filter === "" ? source.count(signal) : (await search(filter, [], signal)).length,
+    count: async (filter = "", signal, settings) =>
+      filter === "" ? source.count(signal) : (await search(filter, [], signal, settings)).length,
 
-    async page({ offset, limit, filter = "", sort = [] }, signal) {
+    async page({ offset, limit, filter = "", sort = [], dialect }, signal) {
       const lines = await (filter === "" && sort.length === 0
         ? source.slice(offset, limit, signal)
-        : linesAt(source, (await search(filter, sort, signal)).subarray(offset, offset + limit), signal));
+        : linesAt(
+            source,
+            (await search(filter, sort, signal, { dialect })).subarray(offset, offset + limit),
+            signal,
+          ));
       return {
         columns: fields.map(({ name, type }) => ({
           name,

@@ -85,11 +85,11 @@ function rowsOf(
 ): SectionLines {
   const file = { storage, location };
   return {
-    async count(filter = "", signal) {
+    async count(filter = "", signal, settings) {
       if (filter === "") return rowCount;
       if (isEncrypted) throw encrypted(location);
       const { countParquetRows } = await import("../../engine");
-      return countParquetRows(file, filter, signal);
+      return countParquetRows(file, filter, signal, settings);
     },
     async page(query, signal) {
       if (schema.length === 0) return { columns: [], rows: [] };

@@ -30,7 +30,11 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
   const heading = headingOf(ancestry, keyIds);
   const where =
     options.row === undefined ? (options.where ?? "") : conditionFor(ancestry.fields, keyIds, options.row);
-  await using session = await openSession(signal);
+  // The condition for a row is generated, in DuckDB's SQL.
+  await using session = await openSession(
+    signal,
+    options.row === undefined ? work.scope : { dialect: "duckdb" },
+  );
   const { sql: condition, predicate } = await filterOn(session, table.storage, ancestry, where);
   if (condition === undefined)
     throw invalid("There is no condition.", "Say which rows to look for, as in id = 7.");

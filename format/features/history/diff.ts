@@ -95,13 +95,13 @@ export async function diffOf(
   table: Table,
   range: VersionRange,
   { key, where, limit }: DiffOptions,
-  { signal, report }: Work,
+  { signal, report, scope }: Work,
 ): Promise<Diff> {
   report({ message: "Comparing files" });
   const history = await table.history();
   const comparison = await history.compare(range, "newer", signal);
   const keyIds = keyIdsOf(comparison, key);
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, scope);
   const filter = await filterOn(session, table.storage, comparison, where);
   const whole = await comparison.differ(ANY_ROW, signal);
   const isPruned = filter.sql !== undefined && keyIds.length === 0;

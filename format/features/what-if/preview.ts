@@ -59,16 +59,16 @@ function forecastText({ filter, now, after }: FilterForecast): string {
 async function usableFilters(
   table: Table,
   filters: readonly string[],
-  signal: AbortSignal,
+  { signal, scope }: Work,
 ): Promise<string[]> {
   const state = await table.stateAt(undefined, signal);
   const usable: string[] = [];
   for (const filter of new Set(filters)) {
-    await using session = await openSession(signal);
+    await using session = await openSession(signal, scope);
     try {
       if ((await prepareFilter(session, state, filter)).sql !== undefined) usable.push(filter);
     } catch (error) {
-      if (!(error instanceof TableError && error.code === "invalid")) throw error;
+      if (!(error instanceof TableError && ["invalid", "unsupported"].includes(error.code))) throw error;
     }
   }
   return usable;
@@ -85,7 +85,7 @@ export async function estimateLines(
   const proposal = filters.length === 0 ? undefined : proposalOf(table, operation);
   if (proposal === undefined) return none;
   try {
-    const usable = await usableFilters(table, filters, work.signal);
+    const usable = await usableFilters(table, filters, work);
     if (usable.length === 0) return none;
     const estimate = await whatIf(table, { proposal, filters: usable }, work);
     const worse = estimate.filters.filter(({ verdict }) => verdict === "worse");

@@ -54,8 +54,8 @@ function totalOf(files: readonly FileTotals[]): FileTotals {
   };
 }
 
-async function predicateFor(scan: Scan, filter: string, signal: AbortSignal): Promise<Predicate> {
-  await using session = await openSession(signal);
+async function predicateFor(scan: Scan, filter: string, { signal, scope }: Work): Promise<Predicate> {
+  await using session = await openSession(signal, scope);
   return (await prepareFilter(session, scan, filter)).predicate;
 }
 
@@ -122,7 +122,7 @@ export async function whatIf(
   const { fields, targetBytes, statements } = proposed;
   const report = await table.pruningReport(undefined, work);
   const predicates: Predicate[] = [];
-  for (const filter of filters) predicates.push(await predicateFor(report.state, filter, work.signal));
+  for (const filter of filters) predicates.push(await predicateFor(report.state, filter, work));
   const { totals, candidates } = await readNow(report, predicates);
 
   await using session = await openSession(work.signal);

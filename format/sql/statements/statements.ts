@@ -13,6 +13,7 @@ import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery 
 import { readReset, readSet } from "./set";
 import { lexStatement } from "./split";
 import { type ScriptState, type StateChange, initialState } from "./state";
+import { withStoredText } from "./stored-text";
 
 interface Targeted {
   /** The name of the table that is changed, part by part. */
@@ -191,7 +192,7 @@ function readStatement(cursor: Cursor, written: Written): Statement {
 
 export function parseStatement(script: string, tokens: readonly Token[], state: ScriptState): Statement {
   ensureShallow(tokens);
-  const cursor = new Cursor(script, tokens);
+  const cursor = new Cursor(script, withStoredText(tokens, state.dialect));
   const statement = cursor.withErrorSpan(() => readStatement(cursor, { text: joinTokens(tokens), state }));
   cursor.expectEnd();
   return statement;

@@ -1,4 +1,5 @@
 // Lenses, completion and diagnostics for *.lake.sql. Whatever needs a table is asked of the table process.
+import { homedir } from "node:os";
 import { getOrCreate } from "../../../format/base/collections";
 import * as protocol from "../../protocol";
 import { LRUCache } from "lru-cache";
@@ -15,8 +16,9 @@ import {
 } from "vscode-languageserver/node";
 import { URI } from "vscode-uri";
 import { messageOf } from "../../../format/base/errors";
-import { readScript } from "../../../format/sql/statements/script";
+import { type ScriptPart, readScript } from "../../../format/sql/statements/script";
 import { normalizeLocation, parentLocation } from "../../../format/storage/location";
+import { configuredDialect } from "../../connections/dialect";
 import { askTables } from "../ipc/table-process";
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
@@ -51,6 +53,24 @@ async function tablesNear({ connection, editor, send }: LanguageContext, folder?
   return getOrCreate(searches, folders.join(), () => askTables(send, protocol.discoverRequest, { folders }));
 }
 
+function folderOf({ editor }: LanguageContext, { uri }: TextDocument): string | undefined {
+  const { scheme, fsPath } = URI.parse(uri);
+  return scheme === "file" ? parentLocation(normalizeLocation(fsPath)) : editor.folders[0];
+}
+
+/** Parses a script here, without the table process. */
+async function partsOf(context: LanguageContext, document: TextDocument): Promise<ScriptPart[]> {
+  const places = {
+    storage: context.storage,
+    folders: context.editor.folders,
+    home: homedir(),
+    variables: process.env,
+  };
+  // Running a statement reports a mistake in the settings.
+  const dialect = await configuredDialect(places, folderOf(context, document)).catch(() => undefined);
+  return readScript(document.getText(), { dialect });
+}
+
 async function ask<Result>(
   context: LanguageContext,
   request: RequestType<protocol.ScriptParams, Result, protocol.ErrorData>,
@@ -58,8 +78,7 @@ async function ask<Result>(
   token: CancellationToken,
   offset?: number,
 ): Promise<Result | undefined> {
-  const [script, { scheme, fsPath }] = [document.getText(), URI.parse(document.uri)];
-  const folder = scheme === "file" ? parentLocation(normalizeLocation(fsPath)) : context.editor.folders[0];
+  const [script, folder] = [document.getText(), folderOf(context, document)];
   try {
     const params = { script, offset, folder, tables: await tablesNear(context, folder) };
     return await askTables(context.send, request, params, token);
@@ -70,9 +89,9 @@ async function ask<Result>(
   }
 }
 
-export function scriptLenses({ editor }: LanguageContext, document: TextDocument): CodeLens[] {
-  if (!editor.hasViews || !editor.isTrusted) return [];
-  const parts = readScript(document.getText());
+export async function scriptLenses(context: LanguageContext, document: TextDocument): Promise<CodeLens[]> {
+  if (!context.editor.hasViews || !context.editor.isTrusted) return [];
+  const parts = await partsOf(context, document);
   const { uri } = document;
   return parts.flatMap(({ span, statement }, index) => {
     const range = rangeOf(document, span);
@@ -120,8 +139,8 @@ export function registerScripts(context: LanguageContext): () => void {
     const checked = editor.isTrusted
       ? await ask(context, protocol.checkScriptRequest, document, token)
       : undefined;
+    const problems = checked ?? (await partsOf(context, document)).flatMap(({ problem }) => problem ?? []);
     if (token.isCancellationRequested) return;
-    const problems = checked ?? readScript(document.getText()).flatMap(({ problem }) => problem ?? []);
     const diagnostics = problems.map(({ span, code, severity, message }) => ({
       range: rangeOf(document, span),
       severity: severity === "error" ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning,

@@ -4,13 +4,18 @@ import { versionSelectorSchema } from "../../../format/model/operation";
 import type { Cell } from "../../../format/model/value";
 import * as protocol from "../../protocol";
 import type { TableService } from "../../service/service";
-import { MAX_ROWS, filters, page, table, text, version } from "./params";
-import type { Answer } from "./responder";
+import { MAX_ROWS, dialect, filters, page, table, text, version } from "./params";
+import { type Answer, answeringInDialect } from "./responder";
 
 const MAX_COMMITS = 1000;
 
 const commits = z.number().int().min(1).max(MAX_COMMITS);
-const changedRows = z.object({ ...table, key: z.array(z.string().min(1)).optional(), where: text });
+const changedRows = z.object({
+  ...table,
+  ...dialect,
+  key: z.array(z.string().min(1)).optional(),
+  where: text,
+});
 const diff = changedRows.extend({
   from: versionSelectorSchema,
   includesFrom: z.boolean().optional(),
@@ -18,10 +23,11 @@ const diff = changedRows.extend({
   limit: z.number().int().min(0).max(MAX_ROWS),
 });
 const blame = changedRows.extend({ at: version, row: z.array(z.custom<Cell>()).optional(), limit: commits });
-const explanation = z.object({ ...table, filter: z.string(), at: version });
+const explanation = z.object({ ...table, ...dialect, filter: z.string(), at: version });
 const proposal = z.object({ partitionBy: text, sortBy: text, zorderBy: text, targetSize: text });
 
 export function answerAnalysis(answer: Answer, service: TableService): void {
+  const answerSql = answeringInDialect(answer, service);
   answer(protocol.graphRequest, z.object({ ...table, ...page, limit: commits }), async (params, work) => {
     const opened = await service.open(params.table);
     const { graphPage } = await import("../../../format/features/history/graph");
@@ -31,24 +37,28 @@ export function answerAnalysis(answer: Answer, service: TableService): void {
     const { trendOf } = await import("../../../format/features/history/graph");
     return trendOf(await service.open(params.table), work);
   });
-  answer(protocol.diffRequest, diff, async (params, work) => {
+  answerSql(protocol.diffRequest, diff, async (params, work) => {
     const { diffOf } = await import("../../../format/features/history/diff");
     return diffOf(await service.open(params.table), params, params, work);
   });
-  answer(protocol.blameRequest, blame, async (params, work) => {
+  answerSql(protocol.blameRequest, blame, async (params, work) => {
     const { blameOf } = await import("../../../format/features/history/blame");
     return blameOf(await service.open(params.table), params, work);
   });
-  answer(protocol.explainRequest, explanation, async (params, work) => {
+  answerSql(protocol.explainRequest, explanation, async (params, work) => {
     const { explain } = await import("../../../format/features/explain/explain");
     return explain(await service.open(params.table), params, work);
   });
-  answer(protocol.whatIfRequest, z.object({ ...table, proposal, filters }), async (params, work) => {
-    const { parseProposal } = await import("../../../format/common/layout-sql");
-    const { whatIf } = await import("../../../format/features/what-if/what-if");
-    const opened = await service.open(params.table);
-    return whatIf(opened, { proposal: parseProposal(params.proposal), filters: params.filters }, work);
-  });
+  answerSql(
+    protocol.whatIfRequest,
+    z.object({ ...table, ...dialect, proposal, filters }),
+    async (params, work) => {
+      const { parseProposal } = await import("../../../format/common/layout-sql");
+      const { whatIf } = await import("../../../format/features/what-if/what-if");
+      const opened = await service.open(params.table);
+      return whatIf(opened, { proposal: parseProposal(params.proposal), filters: params.filters }, work);
+    },
+  );
   answer(protocol.enginesRequest, z.object(table), async (params, work) => {
     const { enginesFor } = await import("../../../format/features/engines/engines");
     return enginesFor(await service.open(params.table), work);

@@ -4,9 +4,10 @@ import * as protocol from "../../protocol";
 import { discoverTables } from "../../../format/tables/discovery";
 import type { TableService } from "../../service/service";
 import { file, fileQuery, page, rowsQuery, sort, table } from "./params";
-import type { Answer } from "./responder";
+import { type Answer, answeringInDialect } from "./responder";
 
 export function answerBrowsing(answer: Answer, service: TableService): void {
+  const answerSql = answeringInDialect(answer, service);
   answer(protocol.discoverRequest, z.object({ folders: z.array(z.string()) }), ({ folders }, { signal }) =>
     discoverTables(service.storage, folders, signal),
   );
@@ -29,18 +30,18 @@ export function answerBrowsing(answer: Answer, service: TableService): void {
   answer(protocol.versionsRequest, z.object({ ...table, ...page }), (params, { signal }) =>
     service.versions(params.table, params, signal),
   );
-  answer(protocol.rowsRequest, z.object({ ...rowsQuery, ...page, sort }), (params, { signal }) =>
+  answerSql(protocol.rowsRequest, z.object({ ...rowsQuery, ...page, sort }), (params, { signal }) =>
     service.rows(params, signal),
   );
-  answer(protocol.rowCountRequest, z.object(rowsQuery), (params, work) =>
+  answerSql(protocol.rowCountRequest, z.object(rowsQuery), (params, work) =>
     service.rowCount(params, work.signal),
   );
 
   answer(protocol.fileRequest, z.object(file), ({ location }) => service.describeFile(location));
-  answer(protocol.fileRowsRequest, z.object({ ...fileQuery, ...page, sort }), (params, { signal }) =>
+  answerSql(protocol.fileRowsRequest, z.object({ ...fileQuery, ...page, sort }), (params, { signal }) =>
     service.fileRows(params, signal),
   );
-  answer(protocol.fileCountRequest, z.object(fileQuery), (params, { signal }) =>
+  answerSql(protocol.fileCountRequest, z.object(fileQuery), (params, { signal }) =>
     service.fileCount(params, signal),
   );
 

@@ -7,15 +7,17 @@ import * as protocol from "../../protocol";
 import { resolveTarget } from "../../service/planning";
 import type { TableService } from "../../service/service";
 import { prepareScript } from "../../service/statements";
-import { fileQuery, filters, page, progress, rowsQuery, sort, table, text } from "./params";
-import type { Answer } from "./responder";
+import { dialect, fileQuery, filters, page, progress, rowsQuery, sort, table, text } from "./params";
+import { type Answer, answeringInDialect } from "./responder";
 
 const planning = {
+  ...dialect,
   engine: z.enum(["local", "spark"]).optional(),
   dryRun: z.boolean().optional(),
   filters: filters.optional(),
 };
 const scope = {
+  ...dialect,
   table: table.table.optional(),
   tables: z.array(z.object({ name: z.string(), location: z.string() })).optional(),
   folder: text,
@@ -28,10 +30,11 @@ const exportedRows = z.union([
 ]);
 
 export function answerChanges(answer: Answer, service: TableService): void {
+  const answerSql = answeringInDialect(answer, service);
   answer(protocol.choicesRequest, z.object(table), async (params) =>
     (await service.open(params.table)).choices(),
   );
-  answer(
+  answerSql(
     protocol.planRequest,
     z.object({ ...table, ...planning, operation: operationSchema }),
     async ({ table, operation, ...options }, work) =>
@@ -47,7 +50,7 @@ export function answerChanges(answer: Answer, service: TableService): void {
     (await import("../../service/demo")).writeDemo(service, params.folder, work),
   );
 
-  answer(
+  answerSql(
     protocol.statementRequest,
     z.object({ ...scope, ...progress, ...planning, statement: z.string(), limit: page.limit }),
     async (params, work) => {
@@ -57,21 +60,28 @@ export function answerChanges(answer: Answer, service: TableService): void {
       return statement.run(work);
     },
   );
-  answer(protocol.splitRequest, script.extend({ from: page.offset.optional() }), (params) =>
-    standaloneStatements(params.script, params.from),
+  answerSql(protocol.splitRequest, script.extend({ from: page.offset.optional() }), (params) =>
+    standaloneStatements(params.script, params.from, params),
   );
-  answer(protocol.statementSpansRequest, script, (params) =>
-    readScript(params.script).map(({ span }) => span),
+  answerSql(protocol.statementSpansRequest, script, (params) =>
+    readScript(params.script, params).map(({ span }) => span),
   );
-  answer(protocol.checkScriptRequest, script, async (params, work) =>
+  answerSql(protocol.checkScriptRequest, script, async (params, work) =>
     (await import("../../service/sql/check")).checkScript(service, params, work),
   );
-  answer(protocol.completeScriptRequest, script.extend({ offset: page.offset }), async (params, { signal }) =>
-    (await import("../../service/sql/complete")).completeScript(service, params, signal),
+  answerSql(
+    protocol.completeScriptRequest,
+    script.extend({ offset: page.offset }),
+    async (params, { signal }) =>
+      (await import("../../service/sql/complete")).completeScript(service, params, signal),
   );
   answer(
     protocol.exportRequest,
     z.object({ ...progress, file: z.string().min(1), rows: exportedRows }),
-    async (params, work) => (await import("../../service/export")).exportRows(service, params, work),
+    async ({ file, rows }, work) => {
+      const chosen = await service.dialect(rows.dialect, "folder" in rows ? rows.folder : undefined);
+      const { exportRows } = await import("../../service/export");
+      return exportRows(service, { file, rows: { ...rows, dialect: chosen } }, work);
+    },
   );
 }

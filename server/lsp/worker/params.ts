@@ -1,6 +1,7 @@
 // The parts that the schemas of several requests share.
 import { z } from "zod";
 import { versionSelectorSchema } from "../../../format/model/operation";
+import { DIALECTS } from "../../../format/model/work";
 
 export const MAX_ROWS = 100_000;
 
@@ -14,10 +15,12 @@ export const sort = z
 export const progress = { progressId: text };
 export const table = { table: z.string().min(1), ...progress };
 export const page = { offset: z.number().int().min(0), limit: z.number().int().min(1).max(MAX_ROWS) };
-export const rowsQuery = { ...table, at: version, filter: text };
+export const dialect = { dialect: z.enum(DIALECTS).optional() };
+export const rowsQuery = { ...table, ...dialect, at: version, filter: text };
 export const file = { location: z.string().min(1) };
 export const fileQuery = {
   ...file,
+  ...dialect,
   section: z.enum(["rows", "schema", "rowGroups", "blobs", "metadata"]),
   filter: text,
 };

@@ -6,7 +6,13 @@ import { TableError, asTableError, invalid } from "../../../format/base/errors";
 import type { Work } from "../../../format/model/work";
 import { withFileOptions } from "../../../format/sql/file-options";
 import { concealed } from "../../connections/concealing";
-import { type ErrorData, type ProgressParams, progressNotification } from "../../protocol";
+import {
+  type ErrorData,
+  type ProgressParams,
+  type StatementScope,
+  progressNotification,
+} from "../../protocol";
+import type { TableOpener } from "../../service/opener";
 import { RefusalWithTable } from "../../service/statements";
 import { toResponseError } from "../ipc/response-error";
 
@@ -52,6 +58,16 @@ function progressReporter(connection: MessageConnection, { progressId }: Progres
     last = { message: update.message, at: Date.now() };
     connection.sendNotification(progressNotification, { ...update, progressId }).catch(() => undefined);
   };
+}
+
+/** For requests that carry SQL or a filter. Both arguments of their handlers have the dialect that is in force. */
+export function answeringInDialect(answer: Answer, opener: TableOpener): Answer {
+  return (type, schema, respond) =>
+    answer(type, schema, async (params, work) => {
+      const given: StatementScope = params;
+      const dialect = await opener.dialect(given.dialect, given.folder);
+      return respond({ ...params, dialect }, { ...work, scope: { dialect } });
+    });
 }
 
 /** `cancelAll` waits for the running requests to end, so that a cancelled change can remove the files that it wrote. */

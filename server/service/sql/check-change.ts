@@ -8,10 +8,10 @@ import { type Field, fieldByPath, findField } from "../../../format/model/schema
 import type { Work } from "../../../format/model/work";
 import { valuesRows } from "../../../format/sql/dialect";
 import { TABLE_NAME } from "../../../format/sql/table-names";
-import { quoteName } from "../../../format/sql/duckdb/sql-text";
 import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
 import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
+import { inBackticks } from "../../../format/sql/tokens";
 import { planLocally } from "../planning";
 import { targetLocation } from "../scope";
 import type { TableOpener } from "../opener";
@@ -20,7 +20,7 @@ import { type Draft, type Drafts, refsOf } from "./drafts";
 /** A change's expressions as queries, for checking. `isBound` is false if their columns cannot be checked. */
 export function queriesOf({ table, operation }: ChangeStatement): { query: string; isBound?: boolean }[] {
   const alias = ("alias" in operation ? operation.alias : table.at(-1)) ?? TABLE_NAME;
-  const target = `${table.map(quoteName).join(".")} AS ${quoteName(alias)}`;
+  const target = `${table.map(inBackticks).join(".")} AS ${inBackticks(alias)}`;
   function select(from: string, where?: string, assignments: readonly Assignment[] = []): { query: string } {
     const values = assignments
       .filter(({ value }) => !/^default$/i.test(value))
@@ -146,7 +146,9 @@ export async function checkChange(
   const tryPlan = async (location: string, draft?: Draft): Promise<void> => {
     reportAs = { code: "sql-illegal" };
     const route = await opener.route(location);
-    await (await planLocally({ route, table: draft?.stored }, operation, work))[Symbol.asyncDispose]();
+    await (
+      await planLocally({ route, table: draft?.stored }, operation, { ...work, scope: drafts })
+    )[Symbol.asyncDispose]();
   };
   try {
     const location = targetLocation(drafts.names, statement);

@@ -18,7 +18,7 @@ export async function checkScript(
   const drafts = new Drafts(opener, names, work.signal);
   await using session = await openSession(work.signal, drafts);
   const problems: SqlProblem[] = [];
-  for (const part of readScript(params.script)) {
+  for (const part of readScript(params.script, params)) {
     const { statement, problem } = part;
     drafts.enter(part.state);
     const found = problem === undefined ? [] : [problem];

@@ -153,7 +153,7 @@ export async function completeScript(
   signal: AbortSignal,
 ): Promise<SqlCompletion> {
   const { script, offset } = params;
-  const all = scriptTokens(script);
+  const all = scriptTokens(script, params);
   const first = all.findLastIndex((token) => isToken(token, ";") && token.start < offset) + 1;
   const end = all.findIndex((token) => isToken(token, ";") && token.start >= offset);
   const tokens = all.slice(first, end < 0 ? undefined : end);
@@ -171,7 +171,7 @@ export async function completeScript(
 
   const names = await withConnections(opener, params).catch(() => params);
   const drafts = new Drafts(opener, names, signal);
-  for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end))) {
+  for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end), params)) {
     if (statement?.kind === "session") drafts.enter(statement.next);
     if (statement?.kind === "change") await drafts.record(statement);
   }

@@ -7,7 +7,7 @@ import { localStorage } from "../../../format/storage/local/local";
 async function main(location, condition) {
   const { signal } = new AbortController();
   const state = await (await iceberg.open(localStorage, location)).stateAt(undefined, signal);
-  const files = await collect(state.files(await filePredicate(state, condition, signal), signal));
+  const files = await collect(state.files(await filePredicate(state, condition, { signal }), signal));
   console.log(files.map(({ recordedPath }) => recordedPath).join("\n"));
 }
 

@@ -19,7 +19,7 @@ const shuffled = (count, columns) =>
 
 async function filesFor(table, condition?) {
   const state = await (await table.open()).stateAt(undefined, signal);
-  const files = await collect(state.files(await filePredicate(state, condition, signal), signal));
+  const files = await collect(state.files(await filePredicate(state, condition, { signal }), signal));
   return files.map(({ location }) => location);
 }
 

@@ -63,3 +63,20 @@ test("a statement that runs alone brings the state above it, and ignores other m
   ]);
   expect(() => standaloneStatements("SET dialect = sprak; SELECT 1", 21)).toThrow("line 1, column 1");
 });
+
+test.each([
+  String.raw`CREATE TABLE t (a STRING COMMENT 'x\ty')`,
+  String.raw`CREATE TABLE t (a STRUCT<b: INT COMMENT 'x\ty'>)`,
+  String.raw`ALTER TABLE t ALTER COLUMN a SET DEFAULT 'x\ty'`,
+  String.raw`ALTER TABLE t SET TBLPROPERTIES ('k' = 'x\ty')`,
+])("stored text with a backslash needs a dialect: %s", (sql) => {
+  const stored = (dialect) => JSON.stringify(parseStatements(sql, { dialect })[0].operation);
+  expect(() => stored()).toThrow(String.raw`Spark stores "x\ty" and DuckDB "x\\ty"`);
+  expect(stored("spark")).toContain(String.raw`x\ty`);
+  expect(stored("duckdb")).toContain(String.raw`x\\ty`);
+});
+
+test("a path keeps its backslashes with no dialect", () => {
+  const sql = String.raw`ALTER TABLE t SET TBLPROPERTIES ('write.data.path' = 'C:\new')`;
+  expect(JSON.stringify(parseStatements(sql)[0].operation)).toContain(String.raw`C:\\new`);
+});

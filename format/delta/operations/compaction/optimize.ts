@@ -112,10 +112,10 @@ async function rewrite(
 async function selectedFiles(
   source: DeltaSource,
   where: string | undefined,
-  signal: AbortSignal,
+  work: Pick<Work, "signal" | "scope">,
 ): Promise<LogFile[]> {
   const { files, metadata } = source.snapshot;
-  const predicate = await filePredicate(stateOf(source, source.snapshot), where, signal);
+  const predicate = await filePredicate(stateOf(source, source.snapshot), where, work);
   return [...files.values()].filter((file) => fileMightMatch(file, predicate, metadata));
 }
 
@@ -191,12 +191,12 @@ function predicateText(where: string | undefined): string {
 export async function planOptimize(
   source: DeltaSource,
   { where, options, order: asked, applyDeletes }: OperationOf<"compact">,
-  { signal }: Work,
+  { signal, scope }: Work,
 ): Promise<Plan> {
   ensureNoOptions("OPTIMIZE", options);
   const { metadata } = source.snapshot;
   const order = asked && bindOrder(metadata, asked);
-  const selected = await selectedFiles(source, where, signal);
+  const selected = await selectedFiles(source, where, { signal, scope });
   // As in Spark, ordering takes every file, since one that was left out would overlap all the others.
   const bins =
     order === undefined ? chooseBins(selected, metadata, applyDeletes) : groupByPartition(selected, metadata);
@@ -231,10 +231,10 @@ async function hasDroppedColumns(source: DeltaSource, { location }: LogFile): Pr
 export async function planPurge(
   source: DeltaSource,
   { where, options }: OperationOf<"rewrite-deletes">,
-  { signal }: Work,
+  { signal, scope }: Work,
 ): Promise<Plan> {
   ensureNoOptions("REORG", options);
-  const selected = await selectedFiles(source, where, signal);
+  const selected = await selectedFiles(source, where, { signal, scope });
   const hasDropped = await mapConcurrently(selected, signal, (file) => hasDroppedColumns(source, file));
   const chosen = selected.filter(({ vector }, index) => vector !== undefined || hasDropped[index]);
   if (chosen.length === 0) {

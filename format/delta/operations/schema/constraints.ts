@@ -12,12 +12,13 @@ import { withFeature } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
+import { withPlainStrings } from "../../../sql/statements/stored-text";
 
 async function ensureRowsSatisfy(
   source: DeltaSource,
   name: string,
   expression: string,
-  signal: AbortSignal,
+  { signal, scope }: Work,
 ): Promise<void> {
   const [{ openSession, readLiveRows }, { withSqlNames }, { ensureHolds }] = await Promise.all([
     import("../../../engine"),
@@ -25,7 +26,7 @@ async function ensureRowsSatisfy(
     import("../../constraints/checked-rows"),
   ]);
   const scan = stateOf(source, source.snapshot);
-  await using session = await openSession(signal);
+  await using session = await openSession(signal, scope);
   const files = await collect(scan.files(ANY_ROW, signal));
   const rows = await readLiveRows(session, scan, files, withSqlNames(scan.fields));
   await ensureHolds(session, source.snapshot.metadata, rows.sql, {
@@ -46,9 +47,9 @@ export async function planAddConstraint(
     throw invalid(`"${change.name}" cannot name a constraint.`, "Use letters, digits and underscores.");
   if (metadata.configuration.has(CONSTRAINT_PREFIX + name))
     throw invalid(`There is already a constraint named ${name}.`, "Drop it first, or choose another name.");
-  const expression = toSparkExpression(change.condition);
+  const expression = toSparkExpression(withPlainStrings(change.condition, work.scope?.dialect));
   work.report({ message: "Checking the table's rows" });
-  await ensureRowsSatisfy(source, name, expression, work.signal);
+  await ensureRowsSatisfy(source, name, expression, work);
 
   const upgraded = withFeature(protocol, "checkConstraints");
   const edit = {

@@ -126,10 +126,10 @@ async function rewriteGroup(
 async function selectedFiles(
   live: LiveFiles,
   where: string | undefined,
-  signal: AbortSignal,
+  work: Pick<Work, "signal" | "scope">,
 ): Promise<readonly ManifestEntry[]> {
   const scan = stateOf(live.source);
-  const pruner = prunerFor(live.source.metadata, scan.fields, await filePredicate(scan, where, signal));
+  const pruner = prunerFor(live.source.metadata, scan.fields, await filePredicate(scan, where, work));
   return live.data.filter(({ file }) => pruner.keepsPartition(file) && pruner.keepsColumns(file));
 }
 
@@ -231,13 +231,13 @@ function outputOf(source: TableSource, compact: OperationOf<"compact">): Output 
 export async function planCompaction(
   base: CommitBase,
   compact: OperationOf<"compact">,
-  { signal, report }: Work,
+  { signal, report, scope }: Work,
 ): Promise<Plan> {
   const output = outputOf(base.source, compact);
   const { options } = output;
   report({ message: "Reading manifests" });
   const planned = await readLiveFiles(base.source, signal);
-  const selected = await selectedFiles(planned, compact.where, signal);
+  const selected = await selectedFiles(planned, compact.where, { signal, scope });
   const groups = chooseGroups(base.source.metadata, selected, planned.index, options);
   ensureListedOnce(planned);
   ensureRewritable(planned, entriesOf(groups));

@@ -216,14 +216,14 @@ function describe(
 export async function planDeleteRewrite(
   base: CommitBase,
   change: OperationOf<"rewrite-deletes">,
-  { signal, report }: Work,
+  { signal, report, scope }: Work,
 ): Promise<Plan> {
   const { metadata } = base.source;
   const options = deleteRewriteOptions(metadata, change.options);
   report({ message: "Reading manifests" });
   const planned = await readLiveFiles(base.source, signal);
   const scan = stateOf(base.source);
-  const pruner = prunerFor(metadata, scan.fields, await filePredicate(scan, change.where, signal));
+  const pruner = prunerFor(metadata, scan.fields, await filePredicate(scan, change.where, { signal, scope }));
   const selected = planned.deletes.filter(
     ({ file }) => file.content === "position-deletes" && pruner.keepsPartition(file),
   );
