@@ -1,6 +1,6 @@
 // The parts of a table's tree, and of its inspection tables, that look the same in every format.
 import { countText, numberText } from "../base/display";
-import { notFound } from "../base/errors";
+import { invalid, notFound, present } from "../base/errors";
 import { type LazyNode, type LazyChildren, joinDescription, factsOf, lazyChildren } from "../model/outline";
 import {
   type DataType,
@@ -15,8 +15,10 @@ import {
 } from "../model/schema";
 import { isComposite, scalarText } from "../model/value";
 import type { MetadataTable } from "../model/version";
+import type { InspectionRequest } from "../model/work";
 import { fileName } from "../storage/location";
 
+export const BINARY: LeafType = { kind: "binary" };
 export const BOOLEAN: LeafType = { kind: "boolean" };
 export const INT: LeafType = { kind: "int" };
 export const LONG: LeafType = { kind: "long" };
@@ -49,19 +51,49 @@ export type InspectionColumn<Item> = readonly [
   valueOf: (item: Item) => Value | undefined,
 ];
 
+export function valueOfColumn<Item>([, type, valueOf]: InspectionColumn<Item>, item: Item): Value {
+  const value = valueOf(item) ?? null;
+  return type.kind === "long" && typeof value === "number" ? BigInt(value) : value;
+}
+
 export function inspection<Item>(
   items: readonly Item[],
   columns: readonly InspectionColumn<Item>[],
 ): MetadataTable {
   return {
     fields: columns.map(([name, type]) => member(name, type)),
-    rows: items.map((item) =>
-      columns.map(([, type, valueOf]) => {
-        const value = valueOf(item) ?? null;
-        return type.kind === "long" && typeof value === "number" ? BigInt(value) : value;
-      }),
-    ),
+    rows: items.map((item) => columns.map((column) => valueOfColumn(column, item))),
   };
+}
+
+/** Like `inspection`, for items that take reading to find. `SELECT *` leaves out the `hidden` columns. */
+export function deferredInspection<Item>(
+  readItems: (signal: AbortSignal) => Promise<readonly Item[]>,
+  columns: readonly InspectionColumn<Item>[],
+  hidden: readonly string[] = [],
+): MetadataTable {
+  const byField = new Map(columns.map((column) => [member(column[0], column[1]), column]));
+  const fields = [...byField.keys()];
+  return {
+    fields: fields.filter(({ name }) => !hidden.includes(name)),
+    hiddenFields: fields.filter(({ name }) => hidden.includes(name)),
+    rows: {
+      kind: "listed",
+      async read(wanted, signal) {
+        const chosen = wanted.map((field) => present(byField.get(field), "a column"));
+        return (await readItems(signal)).map((item) => chosen.map((column) => valueOfColumn(column, item)));
+      },
+    },
+  };
+}
+
+/** Several columns as the members of one struct. */
+export function nested<Item>(
+  name: string,
+  columns: readonly InspectionColumn<Item>[],
+): InspectionColumn<Item> {
+  const type = structOf(columns.map((column) => [column[0], column[1]]));
+  return [name, type, (item) => columns.map((column) => valueOfColumn(column, item))];
 }
 
 export function inspectColumns(fields: readonly Field[]): MetadataTable {
@@ -187,13 +219,29 @@ export function shortName(path: string): string {
 export type Inspector<Source> = (
   source: Source,
   signal: AbortSignal,
+  request: InspectionRequest,
 ) => MetadataTable | Promise<MetadataTable>;
 
-/** Implements `Table.inspect` from a format's inspection tables, by name. */
-export function inspectorOf<Source>(tables: Readonly<Record<string, Inspector<Source>>>) {
-  return async (source: Source, name: string, signal: AbortSignal): Promise<MetadataTable> => {
-    const inspector = new Map(Object.entries(tables)).get(name);
-    if (inspector !== undefined) return inspector(source, signal);
-    throw notFound(`There is no inspection table t.${name}.`, `There are ${Object.keys(tables).join(", ")}.`);
+/** Implements `Table.inspect` from a format's inspection tables, by name. Only the `versioned` ones take AS OF. */
+export function inspectorOf<Source>(
+  current: Readonly<Record<string, Inspector<Source>>>,
+  versioned: Readonly<Record<string, Inspector<Source>>> = {},
+) {
+  const tables = new Map(Object.entries({ ...versioned, ...current }));
+  return async (
+    source: Source,
+    name: string,
+    signal: AbortSignal,
+    request: InspectionRequest = {},
+  ): Promise<MetadataTable> => {
+    const inspector = tables.get(name);
+    if (inspector === undefined)
+      throw notFound(
+        `There is no inspection table t.${name}.`,
+        `There are ${[...tables.keys()].join(", ")}.`,
+      );
+    if (request.at !== undefined && !(name in versioned))
+      throw invalid(`t.${name} cannot be read as of a version.`, "Leave out AS OF.");
+    return inspector(source, signal, request);
   };
 }

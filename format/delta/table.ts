@@ -55,7 +55,7 @@ function tableOf(source: DeltaSource): Table {
     stateAt: async (at, signal) =>
       stateOf(source, await snapshotAt(source, await resolveVersion(source, at, signal))),
     changes: (from, to, signal) => changeFeed(source, from, to, signal),
-    inspect: (name, signal) => inspect(source, name, signal),
+    inspect: (...args) => inspect(source, ...args),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref) => renderDocument(source.storage, ref),
     inventory: async (work) => (await import("./operations/cleanup/listing")).inventoryOf(source, work),

@@ -57,7 +57,7 @@ export {
   keyIdentity,
   pairedRows,
   rowIdentity,
-} from "./dml/row-diff";
+} from "./read/row-diff";
 export { boundingPredicate, findUndoChanges } from "./dml/row-undo";
 
 // What files really hold, for the rules.

@@ -59,10 +59,10 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
       Promise.reject(
         unsupported(
           "table_changes reads a Delta table's change data feed.",
-          "Use lakescope diff, or compare two snapshots in the History tab.",
+          "An Iceberg table has t.changes, and CALL system.create_changelog_view('t').",
         ),
       ),
-    inspect: (name, signal) => inspect(source, name, signal),
+    inspect: (...args) => inspect(source, ...args),
     outline: (path, page, signal) => childrenAt(outlineOf(source, signal), path, page),
     document: (ref, signal) => renderDocument(source, ref, signal),
     inventory: async (work) => (await import("./operations/cleanup/listing")).inventoryOf(source, work),

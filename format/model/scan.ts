@@ -28,6 +28,12 @@ export const LAST_UPDATED: Field = {
   required: false,
 };
 
+/** Iceberg's metadata columns, which say where a row is stored. The type of `_partition` depends on the table. */
+export const FILE_PATH: Field = { id: 2147483646, name: "_file", type: { kind: "string" }, required: false };
+export const ROW_POSITION: Field = { id: 2147483645, name: "_pos", type: { kind: "long" }, required: false };
+export const SPEC_ID: Field = { id: 2147483643, name: "_spec_id", type: { kind: "int" }, required: false };
+export const PARTITION_ID = 2147483642;
+
 export interface TableFile {
   /** The file's actual location. For a moved table it differs from the path in the metadata. */
   readonly location: string;
@@ -59,6 +65,9 @@ export interface ScanFile extends TableFile {
   readonly followsCalendar?: boolean;
   readonly sequenceNumber: bigint;
   readonly partitionKey: string;
+  /** The values of the columns `_spec_id` and `_partition`. */
+  readonly specId?: number;
+  readonly partition?: Value;
   /** Rows with no stored lineage inherit this plus their position, and `sequenceNumber`. Without it they have none. */
   readonly firstRowId?: bigint;
 

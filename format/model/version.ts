@@ -1,4 +1,5 @@
 // One version of a table: its commit, its refs, and its rows.
+import type { ChangelogRows, DeferredRows } from "./deferred-rows";
 import type { VersionSelector } from "./operation";
 import type { Scan } from "./scan";
 import type { Field, Value } from "./schema";
@@ -33,7 +34,20 @@ export interface TableState extends Scan {
 /** A metadata table, such as `t.snapshots`. */
 export interface MetadataTable {
   readonly fields: readonly Field[];
-  readonly rows: readonly (readonly Value[])[];
+  /** Columns that a query may name, and that `SELECT *` leaves out. */
+  readonly hiddenFields?: readonly Field[];
+  readonly rows: readonly (readonly Value[])[] | DeferredRows;
+}
+
+/** Which snapshots Iceberg's changelog covers, and what is done to its rows. The start is left out. */
+export interface ChangelogOptions {
+  readonly startId?: string;
+  readonly endId?: string;
+  readonly startMs?: number;
+  readonly endMs?: number;
+  readonly carryOvers?: ChangelogRows["carryOvers"];
+  /** The columns that pair rows as updates. Empty for the identifier fields. */
+  readonly updateKey?: readonly string[];
 }
 
 export interface VersionRange {

@@ -1,7 +1,7 @@
 // The context of a long-running task: cancellation, progress, and the names that its statements can resolve.
 import type { VersionSelector } from "./operation";
 import type { Scan } from "./scan";
-import type { FormatName, MetadataTable, TableState } from "./version";
+import type { ChangelogOptions, FormatName, MetadataTable, TableState } from "./version";
 
 export interface Progress {
   readonly message: string;
@@ -20,7 +20,14 @@ export interface QueryTable {
   /** The rows that changed from one version to another, both included, with columns that say how and when. */
   changes(from: VersionSelector, to: VersionSelector | undefined, signal: AbortSignal): Promise<Scan>;
   /** Throws `not-found`, listing the names that exist, for any other name. */
-  inspect(name: string, signal: AbortSignal): Promise<MetadataTable>;
+  inspect(name: string, signal: AbortSignal, request?: InspectionRequest): Promise<MetadataTable>;
+}
+
+export interface InspectionRequest {
+  readonly at?: VersionSelector;
+  readonly changelog?: ChangelogOptions;
+  /** As `spark`, a metadata table has exactly Spark's columns. */
+  readonly dialect?: Dialect;
 }
 
 export const DIALECTS = ["spark", "duckdb"] as const;

@@ -1,8 +1,9 @@
 // From a name in a statement to the table, version or inspection that it stands for.
 import { listText } from "../base/display";
-import { type TableError, notFound } from "../base/errors";
+import { type TableError, invalid, notFound } from "../base/errors";
 import { nearest } from "../base/spelling";
 import type { VersionSelector } from "../model/operation";
+import type { ChangelogOptions } from "../model/version";
 import type { QueryTable, Scope } from "../model/work";
 import type { FileOptions } from "./file-options";
 
@@ -15,6 +16,8 @@ export interface TableView {
   readonly table: readonly string[];
   readonly at?: VersionSelector;
   readonly changesFrom?: VersionSelector;
+  /** For `t.changes`. */
+  readonly changelog?: ChangelogOptions;
   /** For a file in a table's place. */
   readonly options?: FileOptions;
 }
@@ -58,14 +61,16 @@ export async function resolveTableName(
     (await scope.tableNamed?.(path)) ??
     (isDefaultTableName(path) && !scope.tableNames?.length ? own : undefined);
   const whole = await tableNamed(view.table);
+  if (whole !== undefined && view.changelog !== undefined)
+    throw invalid(`${view.table.join(".")} is a table, and not a changelog.`, "Leave out WITH (…).");
   if (whole !== undefined) return { ...view, source: whole };
 
   const [table, last = ""] = [view.table.slice(0, -1), view.table.at(-1)];
-  const isVersioned = view.at !== undefined || view.changesFrom !== undefined;
+  const ref = /^(?:branch|tag)_(.+)$/is.exec(last)?.[1];
+  const isVersioned = (view.at !== undefined && ref !== undefined) || view.changesFrom !== undefined;
   const source = table.length === 0 || isVersioned ? undefined : await tableNamed(table);
   if (source === undefined) return undefined;
-  const ref = /^(?:branch|tag)_(.+)$/is.exec(last)?.[1];
   return ref === undefined
-    ? { table, source, inspection: last.toLowerCase() }
+    ? { ...view, table, source, inspection: last.toLowerCase() }
     : { table, source, at: { kind: "ref", name: ref } };
 }

@@ -1,6 +1,7 @@
 // Time travel, change feeds and file options, which both dialects write alike. Each becomes a plain table name.
 import { invalid } from "../base/errors";
 import type { VersionSelector } from "../model/operation";
+import { readChangelogOptions } from "./changelog-options";
 import { fileAt } from "./file-options";
 import type { TableView } from "./table-names";
 import {
@@ -57,6 +58,18 @@ function fileWithOptions(tokens: readonly Token[], at: number): Reference | unde
   return { view: { table: [file.name], options: file.options }, length: file.length };
 }
 
+function changelogWithOptions(tokens: readonly Token[], at: number): Reference | undefined {
+  const table = pathAt(tokens, at);
+  const end = at + table.length * 2 - 1;
+  const isChangelog = table.length > 1 && table.at(-1)?.toLowerCase() === "changes";
+  const close = isChangelog && phraseLength(tokens, end, "WITH (") > 0 ? closingIndex(tokens, end + 1) : -1;
+  if (close < 0) return undefined;
+  return {
+    view: { table, changelog: readChangelogOptions(tokens.slice(end + 2, close)) },
+    length: close + 1 - at,
+  };
+}
+
 /** Delta's `table_changes('t', from, to)`, where each end is a version or a timestamp. */
 function tableChanges(tokens: readonly Token[], at: number): Reference | undefined {
   if (phraseLength(tokens, at, "TABLE_CHANGES (") === 0) return undefined;
@@ -88,7 +101,11 @@ function tableChanges(tokens: readonly Token[], at: number): Reference | undefin
 export function withTableViews(tokens: readonly Token[], versions: Versions): Token[] {
   const replaced: Token[] = [];
   for (let at = 0, token = tokens[0]; token !== undefined; token = tokens[at]) {
-    const reference = timeTravel(tokens, at) ?? tableChanges(tokens, at) ?? fileWithOptions(tokens, at);
+    const reference =
+      timeTravel(tokens, at) ??
+      tableChanges(tokens, at) ??
+      changelogWithOptions(tokens, at) ??
+      fileWithOptions(tokens, at);
     at += reference?.length ?? 1;
     if (reference === undefined) {
       replaced.push(token);

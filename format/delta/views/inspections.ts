@@ -9,6 +9,7 @@ import {
   INT,
   LONG,
   STRING,
+  deferredInspection,
   inspectColumns,
   inspection,
   inspectorOf,
@@ -42,7 +43,7 @@ function instantOf(json: Json | undefined): bigint | undefined {
   return typeof json === "number" ? instant(json) : undefined;
 }
 
-const history: Inspector<DeltaSource> = async (source, signal) => {
+const history: Inspector<DeltaSource> = (source) => {
   const text = (name: string): InspectionColumn<Commit> => [name, STRING, ({ info }) => textOf(info[name])];
   const texts = (name: string, members: readonly string[]): InspectionColumn<Commit> => [
     name,
@@ -50,27 +51,30 @@ const history: Inspector<DeltaSource> = async (source, signal) => {
     ({ info: { [name]: json } }) =>
       isObject(json) ? members.map((member) => textOf(json[member]) ?? null) : null,
   ];
-  return inspection(await readCommits(source, source.listing.commits.toReversed(), signal), [
-    ["version", LONG, ({ version }) => version],
-    ["timestamp", INSTANT, ({ timestampMs }) => instant(timestampMs)],
-    text("userId"),
-    text("userName"),
-    text("operation"),
-    ["operationParameters", STRING_MAP, ({ info }) => textPairs(info.operationParameters)],
-    texts("job", ["jobId", "jobName", "jobRunId", "runId", "jobOwnerId", "triggerType"]),
-    texts("notebook", ["notebookId"]),
-    text("clusterId"),
-    ["readVersion", LONG, ({ info }) => wholeNumber(info.readVersion)],
-    text("isolationLevel"),
+  return deferredInspection(
+    (signal) => readCommits(source, source.listing.commits.toReversed(), signal),
     [
-      "isBlindAppend",
-      BOOLEAN,
-      ({ info }) => (typeof info.isBlindAppend === "boolean" ? info.isBlindAppend : null),
+      ["version", LONG, ({ version }) => version],
+      ["timestamp", INSTANT, ({ timestampMs }) => instant(timestampMs)],
+      text("userId"),
+      text("userName"),
+      text("operation"),
+      ["operationParameters", STRING_MAP, ({ info }) => textPairs(info.operationParameters)],
+      texts("job", ["jobId", "jobName", "jobRunId", "runId", "jobOwnerId", "triggerType"]),
+      texts("notebook", ["notebookId"]),
+      text("clusterId"),
+      ["readVersion", LONG, ({ info }) => wholeNumber(info.readVersion)],
+      text("isolationLevel"),
+      [
+        "isBlindAppend",
+        BOOLEAN,
+        ({ info }) => (typeof info.isBlindAppend === "boolean" ? info.isBlindAppend : null),
+      ],
+      ["operationMetrics", STRING_MAP, ({ info }) => textPairs(info.operationMetrics)],
+      text("userMetadata"),
+      text("engineInfo"),
     ],
-    ["operationMetrics", STRING_MAP, ({ info }) => textPairs(info.operationMetrics)],
-    text("userMetadata"),
-    text("engineInfo"),
-  ]);
+  );
 };
 
 /** The table keeps them as paths of physical names, in a domain of its own. */
@@ -136,8 +140,8 @@ export const inspect = inspectorOf<DeltaSource>({
   history,
   detail,
   files: ({ snapshot }) =>
-    inspection(
-      [...snapshot.files.values()],
+    deferredInspection(
+      () => Promise.resolve([...snapshot.files.values()]),
       [
         ["file_path", STRING, ({ location }) => location],
         ...partitionColumn(snapshot, (file: LogFile) => file),
@@ -148,13 +152,16 @@ export const inspect = inspectorOf<DeltaSource>({
       ],
     ),
   partitions: ({ snapshot }) =>
-    inspection(groupByPartition(snapshot.files.values(), snapshot.metadata), [
-      ...partitionColumn(snapshot, (files: readonly LogFile[]) => files[0] as LogFile),
-      ["record_count", LONG, totalRecords],
-      ["deleted_record_count", LONG, (files) => sumOf(files, ({ vector }) => vector?.cardinality ?? 0)],
-      ["file_count", INT, (files) => files.length],
-      ["total_data_file_size_in_bytes", LONG, (files) => bytesOf(files)],
-    ]),
+    deferredInspection(
+      () => Promise.resolve(groupByPartition(snapshot.files.values(), snapshot.metadata)),
+      [
+        ...partitionColumn(snapshot, (files: readonly LogFile[]) => files[0] as LogFile),
+        ["record_count", LONG, totalRecords],
+        ["deleted_record_count", LONG, (files) => sumOf(files, ({ vector }) => vector?.cardinality ?? 0)],
+        ["file_count", INT, (files) => files.length],
+        ["total_data_file_size_in_bytes", LONG, (files) => bytesOf(files)],
+      ],
+    ),
   transactions: ({ snapshot }) =>
     inspection(
       [...snapshot.transactions],

@@ -21,6 +21,7 @@ import type { Session } from "../session/session";
 import { loadSimpleRows } from "../session/values";
 import { fitQuery } from "./fitting";
 import { type MergeSource, conditionPredicate, materializeSource } from "./merge-source";
+import { namedMetadataFields } from "./named-metadata";
 import {
   type PreparedStatement,
   type RowStatement,
@@ -32,7 +33,7 @@ import {
   starAssignments,
 } from "./row-clauses";
 import { type TargetRelation, decideRows } from "./row-decisions";
-import type { PairCounts } from "./row-diff";
+import type { PairCounts } from "../read/row-diff";
 
 export interface TouchedFile {
   readonly file: ScanFile;
@@ -98,6 +99,12 @@ interface Decided {
   /** Only the touched files. */
   readonly target: TargetRelation;
   readonly source: MergeSource | undefined;
+}
+
+interface SearchedRows {
+  readonly read: readonly ScanFile[];
+  /** The metadata columns, such as `_file`, that the statement's values may read. */
+  readonly named?: readonly Field[];
 }
 
 async function newRowsOf(
@@ -190,9 +197,10 @@ export async function findRowChanges(
   given: RowStatement,
 ): Promise<RowChanges> {
   const { table, scan, carried = [] } = changeTarget;
-  const fields = withSqlNames([...scan.fields, ...carried]);
+  const { hiddenFields = [] } = scan;
   session.destinationColumns = scan.fields;
-  const statement = await prepareStatement(session, table, scan.fields, given);
+  const nameable = [...scan.fields, ...namedMetadataFields(hiddenFields, given)];
+  const statement = await prepareStatement(session, table, nameable, given);
   const { alias, merge, readsTable } = statement;
   const source = merge && (await materializeSource(session, merge.source));
   if (source?.alias.toLowerCase() === alias.toLowerCase())
@@ -201,13 +209,17 @@ export async function findRowChanges(
       "Give the source an alias: USING … AS s.",
     );
 
+  const named = namedMetadataFields(hiddenFields, given, source?.columns).filter(
+    (each) => !carried.includes(each),
+  );
+  const fields = withSqlNames([...scan.fields, ...carried, ...named]);
   const predicate = await pruningPredicate(session, fields.slice(0, scan.fields.length), statement, source);
   const read = await collect(scan.files(predicate, session.signal));
   const everyRow = await readLiveRows(session, scan, read, fields);
   const target = targetRelation(session, fields, alias, everyRow.sql);
   const decisions = await decideRows(session, statement, target, source);
   return {
-    ...(await changesFromDecisions(session, changeTarget, { statement, source, read, decisions })),
+    ...(await changesFromDecisions(session, changeTarget, { statement, source, read, decisions, named })),
     reads: readsTable ? ANY_ROW : predicate,
     dependsOnOthers: readsTable || merge !== undefined,
   };
@@ -217,7 +229,7 @@ export async function findRowChanges(
 export async function changesFromDecisions(
   session: Session,
   changeTarget: RowChangeTarget,
-  { statement, source, read, decisions }: Omit<Decided, "target"> & { readonly read: readonly ScanFile[] },
+  { statement, source, read, decisions, named = [] }: Omit<Decided, "target"> & SearchedRows,
 ): Promise<Omit<RowChanges, "reads" | "dependsOnOthers">> {
   const { scan, carried = [] } = changeTarget;
   const { alias, clauses } = statement;
@@ -225,10 +237,10 @@ export async function changesFromDecisions(
   const fileAt = (index: number): ScanFile => present(read[index], "a file");
 
   /** The live rows of some of the files, numbered as they are in `read`. */
-  async function rowsOf(indexes: readonly number[]): Promise<string> {
-    const { sql } = await readLiveRows(session, scan, indexes.map(fileAt), fields);
+  async function rowsOf(indexes: readonly number[], wanted = fields): Promise<string> {
+    const { sql } = await readLiveRows(session, scan, indexes.map(fileAt), wanted);
     const numbers = await loadSimpleRows(session, ["int", "int"], indexes.entries());
-    const columns = positionalNames(fields.length).map((name) => `live.${name}`);
+    const columns = positionalNames(wanted.length).map((name) => `live.${name}`);
     return `SELECT ${columns.join(", ")}, numbers.c1 AS file, live.pos FROM (${sql}) AS live JOIN ${numbers} AS numbers ON numbers.c0 = live.file`;
   }
   const decided = (...actions: readonly MergeClause["action"][]): string => {
@@ -248,10 +260,12 @@ export async function changesFromDecisions(
   });
 
   const written: NewRows[] = [];
+  const readable = withSqlNames([...scan.fields, ...carried, ...named]);
+  const readableSql = named.length === 0 ? touchedSql : await rowsOf([...removedCounts.keys()], readable);
   const context = {
     statement,
     decisions,
-    target: targetRelation(session, fields, alias, touchedSql),
+    target: targetRelation(session, readable, alias, readableSql),
     source,
   };
   for (const [index, clause] of clauses.entries())

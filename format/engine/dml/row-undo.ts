@@ -12,7 +12,7 @@ import type { Session } from "../session/session";
 import { scalarFromEngine } from "../session/values";
 import { materializeSource } from "./merge-source";
 import { type RowChanges, type RowChangeTarget, changesFromDecisions } from "./row-changes";
-import { identitySql, rowIdentity } from "./row-diff";
+import { identitySql, rowIdentity } from "../read/row-diff";
 
 const [TARGET, SOURCE] = ["lakescope_target", "lakescope_swap"];
 const [UPDATE, DELETE, INSERT] = [0, 1, 2];

@@ -3,7 +3,6 @@ import { realpath } from "node:fs/promises";
 import { collect } from "../../base/collections";
 import { invalid } from "../../base/errors";
 import { LIMITS } from "../../base/limits";
-import { isWithinEdits } from "../../base/spelling";
 import type { ResultSet } from "../../model/plan";
 import type { Field } from "../../model/schema";
 import type { Table } from "../../model/table";
@@ -12,7 +11,13 @@ import { toEngineSql } from "../../sql/dialect";
 import { ensureNoCaseCollisions } from "../../sql/duckdb/case-collisions";
 import type { Column } from "../../sql/duckdb/column-origins";
 import { namedColumns, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
-import { type TableUse, mentionedNames, tableUses } from "../../sql/duckdb/table-uses";
+import {
+  type TableUse,
+  mentionedNames,
+  namedHiddenFields,
+  neededFields,
+  tableUses,
+} from "../../sql/duckdb/table-uses";
 import { namesOf, nodesOf } from "../../sql/duckdb/tree";
 import { type ResolvedTable, isFileName, noSuchTable, resolveTableName } from "../../sql/table-names";
 import { sourceFile } from "../import/source-files";
@@ -21,9 +26,9 @@ import { ensureNoVariantNulls } from "../read/variants";
 import { readResult } from "../session/cells";
 import { type Session, openSession } from "../session/session";
 import { parseQuery, querySql, sourceCount, hideFromStars } from "../session/syntax";
-import { loadRows } from "../session/values";
 import { type OuterScope, adaptComparisons } from "./comparisons";
 import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
+import { metadataTableView } from "./metadata-tables";
 import { adaptParquetCalls } from "./parquet-function";
 import { predicateOf } from "./pushdown";
 
@@ -49,37 +54,27 @@ export interface PreparedQuery {
   readonly schemas: readonly (readonly Field[])[];
 }
 
-/** The fields that the query mentions. One that is close to an unknown name is kept too, so that DuckDB can suggest it. */
-function neededFields(fields: readonly Field[], mentioned: ReadonlySet<string>): readonly Field[] {
-  const names = [...mentioned];
-  const known = new Set(fields.map(({ name }) => name.toLowerCase()));
-  const unknown = names.filter((name) => name.length > 2 && !known.has(name));
-  const needed = fields.filter(({ name }) => {
-    const lowered = name.toLowerCase();
-    return mentioned.has(lowered) || unknown.some((other) => isWithinEdits(other, lowered, 2));
-  });
-  return needed.length > 0 ? needed : fields.slice(0, 1);
-}
-
 async function viewOf(
   session: Session,
-  { source, inspection, at, changesFrom }: ResolvedTable,
+  { source, inspection, at, changesFrom, changelog }: ResolvedTable,
   use: TableUse,
   mentioned: ReadonlySet<string>,
   { enoughRows, isCopied }: { readonly enoughRows: number; readonly isCopied: boolean },
 ): Promise<View> {
   if (inspection !== undefined) {
-    const { fields: declared, rows } = await source.inspect(inspection, session.signal);
-    const fields = withSqlNames(declared);
-    return { sql: `SELECT ${namedColumns(fields)} FROM ${await loadRows(session, fields, rows)}` };
+    const request = { at, changelog, dialect: session.scope.dialect };
+    return metadataTableView(
+      session,
+      await source.inspect(inspection, session.signal, request),
+      use,
+      mentioned,
+    );
   }
   const state = await (changesFrom === undefined
     ? source.stateAt(at, session.signal)
     : source.changes(changesFrom, at, session.signal));
   const visible = withSqlNames(state.fields);
-  const hidden = (state.hiddenFields ?? []).filter(
-    ({ name }) => mentioned.has(name) && !visible.some((field) => field.name.toLowerCase() === name),
-  );
+  const hidden = namedHiddenFields(withSqlNames(state.hiddenFields ?? []), use, mentioned);
   const fields = [...(use.needsEveryColumn ? visible : neededFields(visible, mentioned)), ...hidden];
   const files = await (enoughRows < Infinity
     ? firstFiles(session, state, enoughRows)

@@ -6,8 +6,12 @@ import { corrupt, present } from "../../base/errors";
 import { openAvro } from "../../codec/avro/container";
 import type { ParquetFooter } from "../../codec/parquet/footer";
 import {
+  FILE_PATH,
   LAST_UPDATED,
+  PARTITION_ID,
   ROW_ID,
+  ROW_POSITION,
+  SPEC_ID,
   type Scan,
   type ScanFile,
   type TableFile,
@@ -24,7 +28,14 @@ import { projectField } from "./projection";
 
 export type FileContext = Pick<Scan, "storage" | "identify">;
 export type ReadableFile = TableFile &
-  Partial<Pick<ScanFile, "constants" | "followsCalendar" | "recordCount" | "firstRowId" | "sequenceNumber">>;
+  Partial<Omit<ScanFile, "deletionVector" | "positionDeletes" | "equalityDeletes">>;
+
+/** By field id, the metadata columns that have one value for a whole file. */
+const PER_FILE_COLUMNS = new Map<number, (file: ReadableFile) => Value | undefined>([
+  [FILE_PATH.id, (file) => file.recordedPath],
+  [SPEC_ID.id, (file) => file.specId],
+  [PARTITION_ID, (file) => file.partition],
+]);
 
 export interface FileRelation {
   /** A query with the columns `c0, c1, …`, then `file` (the index in the list of files) and `pos`. */
@@ -171,6 +182,9 @@ async function groupSql(
     : "filename";
   const context = { location: first.file.location, locationSql, constantSql };
   const columnSql = (field: Field): string => {
+    if (field.id === ROW_POSITION.id) return posSql;
+    const valueOf = PER_FILE_COLUMNS.get(field.id);
+    if (valueOf !== undefined) return perFile(field, valueOf);
     const own = projectField(field, stored, (at) => `s${at}`, context);
     if (field.id !== ROW_ID.id && field.id !== LAST_UPDATED.id) return own;
     const firstRowId = perFile(ROW_ID, (file) => file.firstRowId);

@@ -17,7 +17,22 @@ import { scanFileMaker } from "../scan/scan";
 import type { TableSource } from "../metadata/source";
 
 /** `expired-parent` is the end snapshot's parent, once expired. Only the end's own entries then show what changed. */
-export type Start = Snapshot | undefined | "expired-parent";
+type Start = Snapshot | undefined | "expired-parent";
+
+/** PyIceberg erases the id of a parent that it expires. Only inherited files then show that there was one. */
+export async function startBefore(
+  source: TableSource,
+  snapshot: Snapshot,
+  signal: AbortSignal,
+): Promise<Start> {
+  const { id, parentId } = snapshot;
+  if (parentId !== undefined) return source.metadata.snapshots.get(parentId) ?? "expired-parent";
+  const inherits = (await readManifestList(source, snapshot, signal)).some(
+    ({ addedSnapshotId, files: { existing = 0, deleted = 0 } }) =>
+      addedSnapshotId !== id || existing + deleted > 0,
+  );
+  return inherits ? "expired-parent" : undefined;
+}
 
 interface SnapshotFiles {
   readonly data: readonly ManifestEntry[];

@@ -4,12 +4,11 @@ import type { CommitDetails, CommitTotals, ComparedColumns, History } from "../.
 import type { VersionSelector } from "../../model/operation";
 import type { TableVersion } from "../../model/version";
 import { unlessDamaged } from "../../common/repair/repair";
-import { readManifestList } from "../manifests/read";
 import { MAIN_BRANCH, type Schema, type Snapshot, ancestorsOf, parentOf } from "../metadata/metadata";
 import type { TableSource } from "../metadata/source";
 import { newestFirst, operationOf, resolveVersion, summaryCount, versionOf } from "../metadata/versions";
 import { definitionAt, definitionIn, specAt, transactionOf } from "./metadata-log";
-import { type Start, differenceOf } from "./difference";
+import { differenceOf, startBefore } from "./difference";
 
 function columnsOf({ fields, identifierIds }: Schema): ComparedColumns {
   return { fields, keyIds: identifierIds };
@@ -39,16 +38,6 @@ export function historyOf(source: TableSource): History {
   const { metadata } = source;
   const main = new Set(ancestorsOf(metadata, metadata.currentSnapshot));
   const described = (snapshot: Snapshot): TableVersion => versionOf(metadata, snapshot, main.has(snapshot));
-  /** PyIceberg erases the id of a parent that it expires. Only inherited files then show that there was one. */
-  async function startBefore(snapshot: Snapshot, signal: AbortSignal): Promise<Start> {
-    const { id, parentId } = snapshot;
-    if (parentId !== undefined) return metadata.snapshots.get(parentId) ?? "expired-parent";
-    const inherits = (await readManifestList(source, snapshot, signal)).some(
-      ({ addedSnapshotId, files: { existing = 0, deleted = 0 } }) =>
-        addedSnapshotId !== id || existing + deleted > 0,
-    );
-    return inherits ? "expired-parent" : undefined;
-  }
   /** A branch has the table's definition as it is now, whenever its last snapshot was made. */
   const isBranch = (at: VersionSelector | undefined): boolean =>
     at === undefined ||
@@ -71,7 +60,7 @@ export function historyOf(source: TableSource): History {
     async compare({ from, includesFrom = false, to }, columns, comparing) {
       const first = resolveVersion(metadata, from).snapshot;
       const end = resolveVersion(metadata, to).snapshot;
-      const start = includesFrom && first ? await startBefore(first, comparing) : first;
+      const start = includesFrom && first ? await startBefore(source, first, comparing) : first;
       if (start === "expired-parent" && first !== end)
         throw notFound(
           `The snapshot before ${first?.id ?? ""} has expired.`,
@@ -118,13 +107,13 @@ export function historyOf(source: TableSource): History {
           version: described(snapshot),
           changesRows: operationOf(snapshot) !== "replace",
           async differ(filter, signal) {
-            const start = await startBefore(snapshot, signal);
+            const start = await startBefore(source, snapshot, signal);
             return differenceOf(source, [start, snapshot], schema.fields, filter, signal);
           },
         })),
         isTruncated:
           oldest !== undefined &&
-          (await startBefore(oldest, work.signal).catch(unlessDamaged)) === "expired-parent",
+          (await startBefore(source, oldest, work.signal).catch(unlessDamaged)) === "expired-parent",
       };
     },
 

@@ -144,9 +144,13 @@ function outOfRangeFinder(
 /** A file's column metrics stay encoded in its manifest entry until they are needed. */
 export const METRIC_IDS: ReadonlySet<number> = new Set([108, 109, 110, 137, 111, 125, 128]);
 
+/** Stands for a map of metrics that is null, where others may be merely empty. */
+export const NULL_METRICS: ReadonlyMap<number, never> = new Map<number, never>();
+
 export function metricsOf(data: Members, row: Row): Metrics {
-  function map<T extends Value>(id: number, isValue: (value: Value) => value is T): Map<number, T> {
-    const pairs = deferredValue(data.value(row, id)) ?? [];
+  function map<T extends Value>(id: number, isValue: (value: Value) => value is T): ReadonlyMap<number, T> {
+    const pairs = deferredValue(data.value(row, id));
+    if (pairs === null) return NULL_METRICS;
     const isPair = (pair: Value): pair is readonly [number, T] =>
       isComposite(pair) && typeof pair[0] === "number" && isValue(pair[1] ?? null);
     if (!isComposite(pairs) || !pairs.every(isPair))
@@ -165,10 +169,8 @@ export function metricsOf(data: Members, row: Row): Metrics {
   };
 }
 
-const NONE: ReadonlyMap<number, never> = new Map<number, never>();
-
 function lookup(stored: Value, kind: "long" | "binary"): unknown {
-  return stored === null ? NONE : deferredLookup(stored, kind);
+  return stored === null ? NULL_METRICS : deferredLookup(stored, kind);
 }
 
 /** Metrics with unusual Avro types fall back to `metricsOf`, which decodes and validates them all. */

@@ -9,11 +9,12 @@ import type { TableState } from "../../model/version";
 import { ensureNoRefusal } from "../../common/plans";
 import type { ContentFile, Manifest, ManifestEntry } from "../manifests/model";
 import { readLiveEntries, readManifestList } from "../manifests/read";
-import { lastKnownField, lineageFields } from "../metadata/metadata";
+import { lastKnownField } from "../metadata/metadata";
 import { columnIdentifier } from "../metadata/name-mapping";
 import { type TableSource, specWithId } from "../metadata/source";
 import { type ResolvedVersion, resolveVersion, summaryCount } from "../metadata/versions";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "./delete-index";
+import { metadataColumns, unifiedPartition } from "./metadata-columns";
 import { prunerFor } from "./pruning";
 
 function storedFile(source: TableSource, file: ContentFile): TableFile {
@@ -76,6 +77,8 @@ export function scanFileMaker(source: TableSource, index: DeleteIndex): (data: M
     return description;
   };
 
+  const partition = unifiedPartition(source.metadata);
+
   return (data) => {
     const { file } = data;
     const { vector, positions, equalities } = index.deletesFor(data);
@@ -84,6 +87,8 @@ export function scanFileMaker(source: TableSource, index: DeleteIndex): (data: M
       recordedPath: file.path,
       sequenceNumber: data.sequenceNumber,
       partitionKey: partitionKeyOf(data),
+      specId: file.specId,
+      partition: partition?.valueOf(file),
       firstRowId: file.firstRowId,
       deletionVector: vector && (() => readVector(source, vector.file)),
       positionDeletes: positions.map((entry) => storedFile(source, entry.file)),
@@ -136,9 +141,7 @@ export function stateOf(
     storage: source.storage,
     versionId: snapshot && String(snapshot.id),
     fields: schema.fields,
-    hiddenFields: lineageFields(source.metadata).filter(
-      (hidden) => !schema.fields.some(({ name }) => name.toLowerCase() === hidden.name),
-    ),
+    hiddenFields: metadataColumns(source.metadata, schema.fields),
     identify: columnIdentifier(source.metadata),
     fileCount: snapshot === undefined ? 0 : summaryCount(snapshot, "total-data-files"),
     files: (filter, signal) => planFiles(source, version, filter, signal),

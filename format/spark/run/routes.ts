@@ -44,7 +44,7 @@ const NO_TABLE = /TABLE_OR_VIEW_NOT_FOUND|PATH_(NOT_FOUND|DOES_NOT_EXIST)|DELTA_
 export async function identityOf(table: QueryTable, signal: AbortSignal): Promise<Identity> {
   const { fields, rows } = await table.inspect("detail", signal);
   const fact = (name: string): string | undefined => {
-    const value = rows[0]?.[fields.findIndex((field) => field.name === name)];
+    const value = "kind" in rows ? undefined : rows[0]?.[fields.findIndex((field) => field.name === name)];
     return typeof value === "string" || typeof value === "bigint" ? String(value) : undefined;
   };
   const size = fact("sizeInBytes");

@@ -1,5 +1,7 @@
 // Where a query names tables, and which rows and columns it can need from each.
 import { type Json, type JsonObject, isArray, isObject } from "../../base/json";
+import { isWithinEdits } from "../../base/spelling";
+import type { Field } from "../../model/schema";
 import { childrenAt, namesOf, nodesOf, receiverOf, textOf } from "./tree";
 
 export interface TableUse {
@@ -146,4 +148,36 @@ export function mentionedNames(root: JsonObject): Set<string> {
     ...receiverOf(node),
   ]);
   return new Set(names.map(lower));
+}
+
+/** The fields that the query mentions. One that is close to an unknown name is kept too, so that DuckDB can suggest it. */
+export function neededFields(fields: readonly Field[], mentioned: ReadonlySet<string>): readonly Field[] {
+  const names = [...mentioned];
+  const known = new Set(fields.map(({ name }) => name.toLowerCase()));
+  const unknown = names.filter((name) => name.length > 2 && !known.has(name));
+  const needed = fields.filter(({ name }) => {
+    const lowered = name.toLowerCase();
+    return mentioned.has(lowered) || unknown.some((other) => isWithinEdits(other, lowered, 2));
+  });
+  return needed.length > 0 ? needed : fields.slice(0, 1);
+}
+
+/**
+ * The hidden fields that the query names. In `SELECT row_number() OVER () AS _pos … QUALIFY _pos = 1` the name means
+ * the query's own column, and the hidden one must not take its place.
+ */
+export function namedHiddenFields(
+  hidden: readonly Field[],
+  { select, alias }: TableUse,
+  mentioned: ReadonlySet<string>,
+): Field[] {
+  const named = hidden.filter(({ name }) => mentioned.has(name));
+  const nodes = named.length === 0 ? [] : nodesOf(select);
+  return named.filter(({ name }) => {
+    const isQualified = (node: JsonObject): boolean =>
+      namesOf(node.column_names).join(".").toLowerCase() === `${lower(alias)}.${name}`;
+    const isOwnColumn = (node: JsonObject): boolean =>
+      node.class !== undefined && lower(node.alias) === name && !mentionedNames(node).has(name);
+    return nodes.some(isQualified) || !nodes.some(isOwnColumn);
+  });
 }

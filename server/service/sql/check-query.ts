@@ -53,7 +53,7 @@ async function checkRows(
     // Learning a file's columns would mean reading it.
     if (named === undefined && asked.table.length === 1 && isFileName(asked.table[0] ?? "")) return false;
     if (named === undefined) throw noSuchTable(asked.table, scope.tableNames);
-    if (named.inspection !== undefined) await named.source.inspect(named.inspection, signal);
+    if (named.inspection !== undefined) await named.source.inspect(named.inspection, signal, named);
     else if (named.changesFrom !== undefined) await named.source.changes(named.changesFrom, named.at, signal);
     else await named.source.stateAt(named.at, signal);
     return true;

@@ -54,8 +54,9 @@ function draftOf({ drafts }: Position, path: readonly string[] = []): Promise<Dr
 async function fieldsOf({ drafts, signal }: Position, { path }: TableReference): Promise<readonly Field[]> {
   try {
     const rows = await resolveTableName(drafts, undefined, { table: path });
-    if (rows?.inspection !== undefined) return (await rows.source.inspect(rows.inspection, signal)).fields;
-    const state = await rows?.source.stateAt(rows.at, signal);
+    const state = await (rows?.inspection === undefined
+      ? rows?.source.stateAt(rows.at, signal)
+      : rows.source.inspect(rows.inspection, signal));
     return [...(state?.fields ?? []), ...(state?.hiddenFields ?? [])];
   } catch {
     return (await drafts.named(path).catch(() => undefined))?.fields ?? [];

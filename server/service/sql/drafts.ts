@@ -7,7 +7,7 @@ import { type CatalogChange, isCatalogChange, traitsOf } from "../../../format/m
 import type { Scan } from "../../../format/model/scan";
 import { type Field, findField } from "../../../format/model/schema";
 import type { Table } from "../../../format/model/table";
-import type { MetadataTable, TableRef } from "../../../format/model/version";
+import type { TableRef } from "../../../format/model/version";
 import type { Dialect, QueryTable, Scope } from "../../../format/model/work";
 import type { ScriptState } from "../../../format/sql/statements/state";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
@@ -31,16 +31,6 @@ export interface Draft {
 
 /** Far above the ids of stored fields, and below those that Iceberg reserves. */
 const FIRST_DRAFT_ID = 1_000_000_000;
-
-/** The columns of inspection tables. Finding them reads manifests, which must not happen on every keystroke. */
-const inspectedFields = new WeakMap<Table, Map<string, readonly Field[]>>();
-
-async function emptyInspection(table: Table, name: string, signal: AbortSignal): Promise<MetadataTable> {
-  const known = inspectedFields.get(table) ?? new Map<string, readonly Field[]>();
-  const fields = known.get(name) ?? (await table.inspect(name, signal)).fields;
-  inspectedFields.set(table, known.set(name, fields));
-  return { fields, rows: [] };
-}
 
 type Ref = Pick<TableRef, "name" | "type">;
 
@@ -211,12 +201,20 @@ export class Drafts implements Scope {
         if (stored === undefined || changes.length > 0) throw new UnknownUntilRun();
         return empty(await stored.changes(from, to, signal));
       },
-      inspect: async (name, signal) => {
-        const inspection = stored && (await emptyInspection(stored, name, signal));
-        // Some have a column for each partition field.
-        if (inspection === undefined || changes.some(({ kind }) => kind.includes("partition")))
-          throw new UnknownUntilRun();
-        return inspection;
+      inspect: async (name, signal, request = {}) => {
+        const namesNewVersion =
+          request.at === undefined
+            ? request.changelog !== undefined && changes.length > 0
+            : !isKnown(request.at);
+        if (stored === undefined || namesNewVersion) throw new UnknownUntilRun();
+        const inspection = await stored.inspect(name, signal, request);
+        // Some have a member for each partition field, or for each column.
+        const isReshaped = changes.some(
+          ({ kind }) =>
+            kind.includes("partition") || (traitsOf(kind).changes === "columns" && "kind" in inspection.rows),
+        );
+        if (isReshaped || isUpgraded || fields === undefined) throw new UnknownUntilRun();
+        return { fields: inspection.fields, hiddenFields: inspection.hiddenFields, rows: [] };
       },
     };
   }

@@ -14,8 +14,8 @@ import {
   unionOf,
   withSqlNames,
 } from "../../sql/duckdb/sql-text";
-import { readLiveRows } from "../read/relation";
-import { readTableFiles } from "../read/unreadable";
+import { readLiveRows } from "./relation";
+import { readTableFiles } from "./unreadable";
 import type { Session } from "../session/session";
 import { loadSimpleRows } from "../session/values";
 
@@ -88,17 +88,12 @@ async function rowsDeletedByOther(
   return `SELECT * FROM (${sql}) SEMI JOIN (SELECT c0 AS file, pos FROM ${positions} JOIN ${numbers} ON c1 = file) USING (file, pos)`;
 }
 
-/**
- * A query with the columns `c0, c1, …`, `sign` (-1 for a removed row and 1 for an added one), and `file` and `pos`,
- * which only give an order. `condition` is in DuckDB's SQL, over the fields' names.
- */
-export async function changedRows(
+/** Queries for the rows that only one side has live at their place, before equal ones cancel out. See `changedRows`. */
+export async function differingRows(
   session: Session,
-  columns: readonly Field[],
+  fields: readonly Field[],
   { before, after }: Pick<FileDiff, "before" | "after">,
-  condition?: string,
-): Promise<string> {
-  const fields = withSqlNames(columns);
+): Promise<Record<"removed" | "added", string[]>> {
   const values = positionalNames(fields.length).join(", ");
   const [was, is] = [before, after].map(({ files }) => groupBy(files, ({ recordedPath }) => recordedPath));
   const isShared = ({ recordedPath }: ScanFile): boolean =>
@@ -122,8 +117,23 @@ export async function changedRows(
     );
   }
   const removed = await rowsOf(-1, before, [sharedBefore, sharedAfter]);
-  const added = await rowsOf(1, after, [sharedAfter, sharedBefore]);
-  const none = `SELECT ${values}, 1 AS sign, file, pos FROM (${(await readTableFiles(session, after, [], fields)).sql})`;
+  return { removed, added: await rowsOf(1, after, [sharedAfter, sharedBefore]) };
+}
+
+/**
+ * A query with the columns `c0, c1, …`, `sign` (-1 for a removed row and 1 for an added one), and `file` and `pos`,
+ * which only give an order. `condition` is in DuckDB's SQL, over the fields' names.
+ */
+export async function changedRows(
+  session: Session,
+  columns: readonly Field[],
+  diff: Pick<FileDiff, "before" | "after">,
+  condition?: string,
+): Promise<string> {
+  const fields = withSqlNames(columns);
+  const values = positionalNames(fields.length).join(", ");
+  const { removed, added } = await differingRows(session, fields, diff);
+  const none = `SELECT ${values}, 1 AS sign, file, pos FROM (${(await readTableFiles(session, diff.after, [], fields)).sql})`;
   const every = unionOf([...removed, ...added]) ?? none;
   const rows =
     condition === undefined
