@@ -17,8 +17,23 @@ export function inNoCatalog(location: string): TableError {
   );
 }
 
+/** What an operation comes to on a table that exists: CREATE OR REPLACE replaces it, or only repartitions it. */
+export function operationOn<Given extends Operation>(table: Table, given: Given): Given | Change {
+  const operation: Operation = given;
+  if (
+    operation.kind !== "replace-table" &&
+    !(operation.kind === "create-table" && operation.orReplace === true)
+  )
+    return given;
+  const isDelta = table.format === "delta" && (operation.format ?? "delta") === "delta";
+  return isDelta && operation.onlyRepartitions === true
+    ? { kind: "repartition", fields: operation.partitioning ?? [] }
+    : { ...operation, kind: "replace-table" };
+}
+
 /** Plans a change to an open table, wherever it was found. */
-export function planChange(table: Table, change: Change, work: Work): Promise<Plan> {
+export function planChange(table: Table, given: Change, work: Work): Promise<Plan> {
+  const change = operationOn(table, given);
   return planWithNotes(work, async (noted) => {
     if (change.kind === "maintain")
       return (await import("./features/health/maintain")).planMaintenance(table, change, noted);

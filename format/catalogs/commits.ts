@@ -1,10 +1,9 @@
 // Sending a change to a catalog, and finding out what became of it.
 import { TableError } from "../base/errors";
 import type { CommitResult } from "../common/commit/publish";
-import { isRelative } from "../iceberg/folder/damage";
 import type { Metadata } from "../iceberg/metadata/metadata";
 import { type TableSource, pathResolver } from "../iceberg/metadata/source";
-import { normalizeLocation } from "../storage/location";
+import { isRelative, normalizeLocation } from "../storage/location";
 import type { Storage } from "../storage/storage";
 import { isUncertain } from "./errors";
 

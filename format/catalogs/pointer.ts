@@ -9,12 +9,12 @@ import type { CommitResult } from "../common/commit/publish";
 import { METADATA_FOLDER, versionedFile } from "../common/table-folder";
 import type { TableOperations } from "../iceberg/commit/table-operations";
 import { applyUpdates } from "../iceberg/commit/updates";
-import { isRelative } from "../iceberg/folder/damage";
 import { revisionOf, sourceFrom } from "../iceberg/folder/table-operations";
 import { type Metadata, metadataFrom, parseMetadata } from "../iceberg/metadata/metadata";
 import { deletesOldMetadata, hasGzippedMetadata } from "../iceberg/metadata/settings";
 import { type TableSource, recordedRoot } from "../iceberg/metadata/source";
 import {
+  isRelative,
   absoluteLocation,
   fileName,
   joinLocation,

@@ -14,7 +14,12 @@ export interface TableFormat extends FolderMarker {
   isCurrentFile(storage: Storage, root: string, file: string): Promise<boolean>;
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
-  planCreate(storage: Storage, location: string, operation: OperationOf<"create-table">): Plan;
+  planCreate(
+    storage: Storage,
+    location: string,
+    operation: OperationOf<"create-table">,
+    work: Work,
+  ): Promise<Plan>;
   /** Creates the table with its first rows, in one commit. Without columns, `operation` takes those of the rows. */
   planCreateFilled(
     storage: Storage,

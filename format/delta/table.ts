@@ -8,7 +8,7 @@ import { readCommits, resolveVersion, snapshotAt, versionOf } from "./log/histor
 import { protocolText } from "./log/protocol";
 import { type DeltaSource, loadSource } from "./log/source";
 import { textOf } from "./log/values";
-import { planCreate } from "./operations/create/create";
+import { openedSources } from "./log/opened";
 import { planChange } from "./operations/index";
 import { choicesOf } from "./operations/schema/choices";
 import { changeFeed } from "./scan/changes";
@@ -16,8 +16,6 @@ import { stateOf } from "./scan/scan";
 import { renderDocument } from "./views/documents";
 import { inspect } from "./views/inspections";
 import { outlineOf } from "./views/outline";
-
-const sources = new WeakMap<Table, DeltaSource>();
 
 const CHECKSUMS = {
   absent: undefined,
@@ -72,7 +70,7 @@ function tableOf(source: DeltaSource): Table {
     choices: () => choicesOf(snapshot.metadata),
     plan: (change, work) => planChange(source, table, change, work),
   };
-  sources.set(table, source);
+  openedSources.set(table, source);
   return table;
 }
 
@@ -81,11 +79,11 @@ export const delta: TableFormat = {
   isCurrentFile: () => Promise.resolve(true),
 
   async open(storage, location, previous) {
-    const known = previous && sources.get(previous);
+    const known = previous && openedSources.get(previous);
     const source = await loadSource(storage, location, known);
     return previous !== undefined && source === known ? previous : tableOf(source);
   },
-  planCreate,
+  planCreate: async (...args) => (await import("./operations/create/copy")).planCreateOrCopy(...args),
   planCreateFilled: async (...args) =>
     (await import("./operations/create/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),

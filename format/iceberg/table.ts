@@ -9,15 +9,13 @@ import { currentMetadataFiles, fileOperations, folderOperations } from "./folder
 import { ancestorsOf } from "./metadata/metadata";
 import type { TableSource } from "./metadata/source";
 import { newestFirst, resolveVersion, versionOf } from "./metadata/versions";
-import { planCreate } from "./operations/create/create";
+import { openedSources } from "./metadata/opened";
 import { planChange, refusalOf } from "./operations/index";
 import { choicesOf } from "./operations/schema/choices";
 import { stateOf } from "./scan/scan";
 import { renderDocument } from "./views/documents";
 import { inspect } from "./views/inspections";
 import { outlineOf } from "./views/outline";
-
-const sources = new WeakMap<Table, TableSource>();
 
 function tableOf(location: string, operations: TableOperations, source: TableSource): Table {
   const { metadata } = source;
@@ -77,7 +75,7 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
     choices: () => choicesOf(metadata),
     plan: (change, work) => planChange({ operations, source }, table, change, work),
   };
-  sources.set(table, source);
+  openedSources.set(table, source);
   return table;
 }
 
@@ -87,7 +85,7 @@ export async function openWithOperations(
   location: string,
   previous?: Table,
 ): Promise<Table> {
-  const known = previous && sources.get(previous);
+  const known = previous && openedSources.get(previous);
   const source = await operations.load(known);
   return previous !== undefined && source === known ? previous : tableOf(location, operations, source);
 }
@@ -101,7 +99,7 @@ export const iceberg: TableFormat = {
     const operations = isFile ? fileOperations(storage, location) : folderOperations(storage, location);
     return openWithOperations(operations, location, previous);
   },
-  planCreate,
+  planCreate: async (...args) => (await import("./operations/create/like")).planCreate(...args),
   planCreateFilled: async (...args) =>
     (await import("./operations/create/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/in-folder")).planRepair(...args),

@@ -51,6 +51,7 @@ const TRAITS = {
   "restore-rows": { ...ROW_CHANGE, removesRows: false },
   compact: REWRITE,
   "rewrite-deletes": REWRITE,
+  "replace-table": { ...ROW_CHANGE, changes: "definition" },
   repartition: { ...REWRITE, changes: "definition", removesRows: true },
 
   "add-columns": COLUMNS,

@@ -93,6 +93,26 @@ const rowKey = z.array(z.string().min(1)).readonly().optional();
 const refType = z.enum(["branch", "tag"]);
 const positive = z.number().int().positive();
 
+/** A table's definition comes from `columns`, from a query, or from another table. */
+const tableDefinition = z.object({
+  format: z.string().optional(),
+  columns: z.array(columnDefinition).readonly(),
+  partitioning: z.array(partitionField).readonly().optional(),
+  properties: entries.optional(),
+  /** A query for its first rows, which also gives the columns if there are none. */
+  source: z.string().optional(),
+  /** Its folder. */
+  location: z.string().optional(),
+  /** The name of a table whose definition it takes. */
+  like: columnPath.optional(),
+  /** A Delta table whose definition it takes, and whose files it shares. */
+  clone: z.object({ table: columnPath, at: versionSelectorSchema.optional() }).optional(),
+  /** Whether the statement is CREATE OR REPLACE. */
+  orReplace: z.boolean().optional(),
+  /** Whether it gives only a partitioning and the table's own rows. A Delta table then keeps all else. */
+  onlyRepartitions: z.boolean().optional(),
+});
+
 function kind<const Kind extends string, Shape extends z.ZodRawShape>(
   name: Kind,
   shape: Shape,
@@ -101,15 +121,9 @@ function kind<const Kind extends string, Shape extends z.ZodRawShape>(
 }
 
 export const operationSchema = z.discriminatedUnion("kind", [
-  kind("create-table", {
-    format: z.string().optional(),
-    columns: z.array(columnDefinition).readonly(),
-    partitioning: z.array(partitionField).readonly().optional(),
-    properties: entries.optional(),
-    ifNotExists: z.boolean().optional(),
-    /** A query for its first rows, which also gives the columns if there are none. */
-    source: z.string().optional(),
-  }),
+  kind("create-table", { ...tableDefinition.shape, ifNotExists: z.boolean().optional() }),
+  /** Gives a table a new definition and new rows in one commit, and keeps its history. */
+  kind("replace-table", tableDefinition.shape),
   /** Converts a folder of Parquet files in place. By default, its subfolders' names give the partition columns. */
   kind("convert-to-delta", { partitionColumns: z.array(columnDefinition).readonly().optional() }),
   /** Adds the Parquet files under a folder as they are. */
@@ -259,6 +273,7 @@ export type OperationOf<Kind extends OperationKind> = Extract<Operation, { kind:
 export type VersionSelector = Readonly<z.infer<typeof versionSelectorSchema>>;
 export type ColumnDefinition = z.infer<typeof columnDefinition>;
 export type ColumnPosition = z.infer<typeof position>;
+export type TableDefinition = Readonly<z.infer<typeof tableDefinition>>;
 export type Term = z.infer<typeof term>;
 export type PartitionFieldDefinition = z.infer<typeof partitionField>;
 export type SortFieldDefinition = z.infer<typeof sortField>;

@@ -30,6 +30,8 @@ export function expectsTableName(tokens: readonly Token[], at: number): boolean 
   if (isToken(before, ",")) return isToken(clauseAt(tokens, at), "FROM");
   // These are IS DISTINCT FROM and EXTRACT(part FROM …).
   const isOperand = isToken(tokens[at - 2], "DISTINCT") || isToken(tokens[at - 4], "EXTRACT");
+  if (isToken(before, "LIKE", "CLONE"))
+    return isToken(tokens[0], "CREATE", "REPLACE") && !clauseAt(tokens, at);
   if (isToken(before, ...BEFORE_TABLE)) return !isOperand;
   return at <= 2 && isToken(before, ...(at === 1 ? STARTS_WITH_TABLE : SECOND_WORDS));
 }

@@ -51,6 +51,11 @@ export function absoluteLocation(location: string): string {
   return remoteScheme(normal) === undefined ? normalizeLocation(path.resolve(normal)) : normal;
 }
 
+/** A relative location depends on the working directory, so no new path can be recorded under it. */
+export function isRelative(location: string): boolean {
+  return absoluteLocation(normalizeLocation(location)) !== normalizeLocation(location);
+}
+
 export function joinLocation(folder: string, ...names: readonly string[]): string {
   return [folder.replace(/\/+$/, ""), ...names].join("/");
 }

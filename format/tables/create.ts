@@ -1,5 +1,7 @@
 // Creating a table in a folder, or converting a folder of Parquet files to one.
 import { invalid, unsupported } from "../base/errors";
+import { ensureLocatedAt } from "../common/create/replacement";
+import { sourceTableOf } from "../common/create/source-table";
 import { enclosingTable, formatOfFolder } from "../common/table-folder";
 import { delta } from "../delta/table";
 import { iceberg } from "../iceberg/table";
@@ -38,17 +40,35 @@ export async function planCreate(
   create: OperationOf<"create-table">,
   work: Work,
 ): Promise<Plan> {
-  const format = FORMATS.find(({ name }) => name === (create.format ?? iceberg.name));
+  const wanted = create.format ?? (await sourceTableOf(create, work))?.format ?? iceberg.name;
+  const format = FORMATS.find(({ name }) => name === wanted);
   if (format === undefined) {
     throw unsupported(
       `Lakescope cannot create a ${create.format ?? ""} table.`,
       `Use ${FORMATS.map(({ name }) => `USING ${name}`).join(" or ")}.`,
     );
   }
-  if ((await formatOfFolder(storage, location, FORMATS)) !== undefined) {
-    if (create.ifNotExists === true) return unchangedPlan(`There is already a table in ${location}.`);
-    throw invalid(`There is already a table in ${location}.`, "Choose another folder, or add IF NOT EXISTS.");
+  const existing = await formatOfFolder(storage, location, FORMATS);
+  if (existing !== undefined) {
+    const message = `There is already a table in ${location}.`;
+    if (create.ifNotExists === true) return unchangedPlan(message);
+    ensureLocatedAt(location, create, work);
+    throw invalid(
+      message,
+      create.location === undefined
+        ? "Choose another folder, add IF NOT EXISTS, or write CREATE OR REPLACE TABLE."
+        : `It needs no registering: statements can name it ${existing.name}.\`${location}\`.`,
+    );
   }
+  ensureLocatedAt(location, create, work);
+  await ensureFreeFolder(storage, location);
+  const { source } = create;
+  if (source === undefined) return format.planCreate(storage, location, create, work);
+  const { planCreateFilled } = await import("../common/import/create-filled");
+  return planCreateFilled(format, storage, location, { ...create, source }, work);
+}
+
+export async function ensureFreeFolder(storage: Storage, location: string): Promise<void> {
   await ensureOutsideTables(storage, location);
   // Clean-up deletes the files that a table does not list, so a new table must not share a folder with other files.
   const isOccupied = async (folder: string): Promise<boolean> => {
@@ -65,8 +85,4 @@ export async function planCreate(
       "Choose a folder that is empty or does not exist yet.",
     );
   }
-  const { source } = create;
-  if (source === undefined) return format.planCreate(storage, location, create);
-  const { planCreateFilled } = await import("../common/import/create-filled");
-  return planCreateFilled(format, storage, location, { ...create, source }, work);
 }

@@ -1,8 +1,10 @@
 // From an Operation to its Plan, for the local engine or for Spark, and the checks that it may be applied.
-import { inNoCatalog, planChange, planOperation } from "../../format";
+import { inNoCatalog, operationOn, planChange, planOperation } from "../../format";
 import { bytesText } from "../../format/base/display";
 import { TableError, asTableError, throwIfRefused, unsupported } from "../../format/base/errors";
 import { identifierAt, planCatalogChange, renamedPath } from "../../format/catalogs/operations/changes";
+import { sourceTableOf } from "../../format/common/create/source-table";
+import { formatOfFolder } from "../../format/common/table-folder";
 import type { Operation } from "../../format/model/operation";
 import { isCatalogChange, isChange } from "../../format/model/operation-traits";
 import type { Plan, Preview } from "../../format/model/plan";
@@ -13,8 +15,8 @@ import type { FormatName } from "../../format/model/version";
 import type { Work } from "../../format/model/work";
 import { TABLE_NAME } from "../../format/sql/table-names";
 import { quoteIfNeeded } from "../../format/sql/tokens";
-import { remoteScheme } from "../../format/storage/location";
-import { locateTable } from "../../format/tables/formats";
+import { normalizeLocation, remoteScheme } from "../../format/storage/location";
+import { FORMATS, locateTable } from "../../format/tables/formats";
 import { factsOf } from "../connections/definition";
 import { connectionRefusal, permanentRefusal } from "../connections/permission";
 import type { Route } from "../connections/routes";
@@ -39,12 +41,20 @@ export interface Target {
 }
 
 /** The root of a table that is not open. Only a local catalog needs it, to tell whether it is writable by default. */
-async function rootIn({ entry, connection }: Route, { kind }: Operation): Promise<string | undefined> {
+async function rootIn({ entry, connection }: Route, operation: Operation): Promise<string | undefined> {
+  const { kind } = operation;
   if (entry === undefined || connection === undefined || !factsOf(connection).isLocal) return undefined;
   if (kind === "repair") return (await entry.catalog.pointer?.(identifierAt(entry)).read())?.current;
   if (kind !== "create-table") return undefined;
+  if (operation.location !== undefined) return normalizeLocation(operation.location);
   // If the name is not valid, planning gives the better error.
   return (await entry.catalog.stageTable(identifierAt(entry), {}).catch(() => undefined))?.location;
+}
+
+/** It does not open the table, so that one which is damaged is not taken for absent. */
+async function hasTable({ entry, storage, location }: Route): Promise<boolean> {
+  if (entry !== undefined) return entry.catalog.hasTable(identifierAt(entry));
+  return (await formatOfFolder(storage, location, FORMATS)) !== undefined;
 }
 
 export async function resolveTarget(
@@ -53,7 +63,8 @@ export async function resolveTarget(
   operation: Operation,
 ): Promise<Target> {
   const route = await opener.route(given);
-  if (isChange(operation)) {
+  const mayReplace = operation.kind === "create-table" && operation.orReplace === true;
+  if (isChange(operation) || (mayReplace && (await hasTable(route)))) {
     const table = await opener.openAt(route);
     return { route, table, format: table.format, root: table.root };
   }
@@ -85,7 +96,8 @@ export async function planLocally(
   work: Work,
 ): Promise<Plan> {
   const { entry, storage, location, address } = route;
-  if (isChange(operation) && table) return planChange(table, operation, work);
+  const change = table && operationOn(table, operation);
+  if (table && change && isChange(change)) return planChange(table, change, work);
   if (entry === undefined) return planOperation(storage, location, operation, work);
   if (isCatalogChange(operation)) return planCatalogChange(entry, storage, operation, work);
   if (operation.kind === "repair") {
@@ -185,14 +197,28 @@ async function planForSpark(
   return { ...plan, preview: { ...plan.preview, engine: "spark" } };
 }
 
+/** Without USING, a table that is made LIKE another has its format, which decides who may write it. */
+async function settled(target: Target, operation: Operation, work: Work): Promise<[Target, Operation]> {
+  if (target.table !== undefined) return [target, operationOn(target.table, operation)];
+  if (operation.kind !== "create-table" || operation.format !== undefined) return [target, operation];
+  const format = (await sourceTableOf(operation, work))?.format;
+  return format === undefined
+    ? [target, operation]
+    : [
+        { ...target, format },
+        { ...operation, format },
+      ];
+}
+
 /** A read-only connection still gets a preview. Applying the plan checks the connection's settings again. */
 export async function planTarget(
   opener: TableOpener,
-  target: Target,
-  operation: Operation,
+  resolved: Target,
+  given: Operation,
   work: Work,
   { engine, name, filters = [] }: PlanOptions,
 ): Promise<Plan> {
+  const [target, operation] = await settled(resolved, given, work);
   const { route, format, table } = target;
   throwIfRefused(permanentRefusal(route, format));
   let plan = await (engine === "spark"

@@ -2,6 +2,7 @@
 import { getOrCreate } from "../../format/base/collections";
 import { listText } from "../../format/base/display";
 import { invalid, notFound } from "../../format/base/errors";
+import { locationIn } from "../../format/common/create/replacement";
 import { traitsOf } from "../../format/model/operation-traits";
 import type { Table } from "../../format/model/table";
 import type { Scope, SqlSettings } from "../../format/model/work";
@@ -193,6 +194,8 @@ export function targetLocation(scope: NamingScope, { table, catalog, operation }
         : "Add one first: see docs/connections.md.",
     );
   }
+  if (operation.kind === "create-table" && operation.location !== undefined)
+    return locationIn(scope, operation.location);
   const createsTable = traitsOf(operation.kind).target === "folder";
   // On the command line, a statement can create only `t` or a table in a connection.
   if (

@@ -25,6 +25,7 @@ test("every kind of change has a command, but for the rewrite that a refusal off
     "create-table",
     "convert-to-delta",
     "repartition",
+    "replace-table",
     "repair",
     ...["create-namespace", "drop-namespace", "register-table", "rename-table", "drop-table"],
     ...Object.values(CHANGES).map(({ kind }) => kind),

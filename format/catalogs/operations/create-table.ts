@@ -2,16 +2,19 @@
 import { randomUUID } from "node:crypto";
 import { TableError, invalid, unsupported } from "../../base/errors";
 import type { JsonObject } from "../../base/json";
+import { locationIn } from "../../common/create/replacement";
 import {
   type Destination,
   ensureAddressable,
   firstDocument,
   planFirstVersion,
 } from "../../iceberg/operations/create/create";
+import { emptyDocument } from "../../iceberg/operations/create/like";
 import type { OperationOf } from "../../model/operation";
 import { type Plan, unchangedPlan } from "../../model/plan";
 import type { Work } from "../../model/work";
-import { normalizeLocation } from "../../storage/location";
+import { normalizeLocation, qualifiedLocation } from "../../storage/location";
+import { ensureFreeFolder } from "../../tables/create";
 import {
   type Catalog,
   type Identifier,
@@ -24,12 +27,31 @@ function draftOf(create: OperationOf<"create-table">): JsonObject {
   return { ...firstDocument("/", create), location: undefined };
 }
 
+async function stageAt(
+  catalog: Catalog,
+  table: Identifier,
+  draft: JsonObject,
+  location: string,
+): Promise<StagedTable> {
+  ensureAddressable(location);
+  const staged = await catalog.stageTable(table, { ...draft, location: qualifiedLocation(location) });
+  if (normalizeLocation(staged.location) !== location)
+    throw unsupported(
+      `The catalog puts the table in ${staged.location}, whatever LOCATION says.`,
+      "Leave out LOCATION.",
+    );
+  await ensureFreeFolder(staged.storage, location);
+  return staged;
+}
+
 /** Undefined when the catalog cannot stage a table. It still creates an empty one, at a location that it chooses. */
 async function stageInEmptyFolder(
   catalog: Catalog,
   table: Identifier,
   draft: JsonObject,
+  wanted: string | undefined,
 ): Promise<StagedTable | undefined> {
+  if (wanted !== undefined) return stageAt(catalog, table, draft, wanted);
   const usual = await catalog.stageTable(table, draft).catch((error: unknown) => {
     if (error instanceof TableError && error.code === "unsupported") return undefined;
     throw error;
@@ -64,20 +86,24 @@ export async function planCreateIn(
     );
   if (await catalog.hasTable(table)) {
     if (create.ifNotExists === true) return unchangedPlan(`There is already a table ${name}.`);
-    throw invalid(`There is already a table ${name}.`, "Choose another name, or add IF NOT EXISTS.");
+    throw invalid(
+      `There is already a table ${name}.`,
+      "Choose another name, add IF NOT EXISTS, or write CREATE OR REPLACE TABLE.",
+    );
   }
   work.signal.throwIfAborted();
   const { source } = create;
+  const location = create.location === undefined ? undefined : locationIn(work.scope ?? {}, create.location);
   if (source === undefined) {
-    const draft = draftOf(create);
-    const staged = await stageInEmptyFolder(catalog, table, draft);
+    const draft = { ...(await emptyDocument("/", create, work)), location: undefined };
+    const staged = await stageInEmptyFolder(catalog, table, draft, location);
     return planFirstVersion(staged?.document ?? draft, destinationOf(catalog, table, staged));
   }
 
   const { planFromRows } = await import("../../common/import/create-filled");
   const { planFirstRows, withColumnsOf } = await import("../../iceberg/operations/create/create-filled");
   return planFromRows({ ...create, source }, work, async (session, rows) => {
-    const staged = await stageInEmptyFolder(catalog, table, draftOf(withColumnsOf(create, rows)));
+    const staged = await stageInEmptyFolder(catalog, table, draftOf(withColumnsOf(create, rows)), location);
     if (staged === undefined)
       throw unsupported(
         "This catalog cannot create a table and its rows in one commit.",

@@ -5,6 +5,7 @@ import type { OperationOf } from "../../model/operation";
 import type { Plan } from "../../model/plan";
 import type { SourceRows } from "../../model/scan";
 import type { Field } from "../../model/schema";
+import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { fieldFromDefinition, withFreshIds } from "../schema/edits";
@@ -23,7 +24,11 @@ export function filledText(
   };
 }
 
-type FilledCreation = OperationOf<"create-table"> & { readonly source: string };
+type FilledCreation = OperationOf<"create-table"> & {
+  readonly source: string;
+  /** The table that is being replaced, which the query may read. */
+  readonly table?: Table;
+};
 
 /** `planWith` plans the new table, once its rows are staged. */
 export function planFromRows(
@@ -35,7 +40,7 @@ export function planFromRows(
   const declared = withFreshIds(create.columns.map(fieldFromDefinition), () => ++lastId);
   return planInSession(work, async (session) => {
     work.report({ message: "Reading the rows" });
-    const rows = await readSource(session, undefined, declared, {
+    const rows = await readSource(session, create.table, declared, {
       source: create.source,
       mergeSchema: declared.length === 0,
     });

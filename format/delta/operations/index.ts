@@ -35,6 +35,8 @@ export async function planChange(
       return (await import("./rows/overwrite")).planOverwrite(source, table, change, work);
     case "insert":
       return (await import("./rows/write-rows")).planInsert(source, table, change, work);
+    case "replace-table":
+      return (await import("./create/replace")).planReplace(source, table, change, work);
     case "repartition":
       return (await import("./rows/write-rows")).planRepartition(source, change, work);
     case "delete":

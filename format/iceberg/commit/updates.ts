@@ -140,8 +140,11 @@ function applyUpdate(document: JsonObject, update: Update, timestampMs: number):
       const entry = { "timestamp-ms": timestampMs, "snapshot-id": ref["snapshot-id"] };
       return { ...appended(withRef, "snapshot-log", entry), "current-snapshot-id": ref["snapshot-id"] };
     }
-    case "remove-snapshot-ref":
-      return without(document, "refs", [update["ref-name"]]);
+    case "remove-snapshot-ref": {
+      const rest = without(document, "refs", [update["ref-name"]]);
+      if (update["ref-name"] !== MAIN_BRANCH) return rest;
+      return { ...rest, "current-snapshot-id": noSnapshotId(Number(document["format-version"])) };
+    }
     case "remove-snapshots":
       return withoutSnapshots(document, update["snapshot-ids"]);
     case "remove-statistics":

@@ -2,15 +2,10 @@
 import { TableError } from "../../base/errors";
 import { damageOf, namesText } from "../../common/repair/repair";
 import { METADATA_FOLDER, type VersionedFile } from "../../common/table-folder";
-import { absoluteLocation, joinLocation, normalizeLocation } from "../../storage/location";
+import { isRelative, joinLocation, normalizeLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { listVersionedFiles } from "../metadata/file-names";
 import { readMetadata } from "../metadata/source";
-
-/** A relative location depends on the working directory, so no new path can be recorded under it. */
-export function isRelative(location: string): boolean {
-  return absoluteLocation(normalizeLocation(location)) !== normalizeLocation(location);
-}
 
 export async function isElsewhere(storage: Storage, location: string, root: string): Promise<boolean> {
   return isRelative(location) || !(await storage.isSameFolder(normalizeLocation(location), root));

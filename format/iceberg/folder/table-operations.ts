@@ -6,7 +6,13 @@ import { type JsonObject, printJson } from "../../base/json";
 import { type CommitResult, overwriteFile, publishCommit } from "../../common/commit/publish";
 import { METADATA_FOLDER, type VersionedFile, versionedFile } from "../../common/table-folder";
 import { checksumLocation } from "../../common/cleanup/file-usage";
-import { fileName, joinLocation, normalizeLocation, parentLocation } from "../../storage/location";
+import {
+  isRelative,
+  fileName,
+  joinLocation,
+  normalizeLocation,
+  parentLocation,
+} from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import type { TableOperations } from "../commit/table-operations";
 import { documentAfter } from "../commit/updates";
@@ -14,7 +20,7 @@ import { HINT_FILE, listVersionedFiles, uuidIn, versionByHint } from "../metadat
 import { type Metadata, metadataFrom } from "../metadata/metadata";
 import { deletesOldMetadata, hasGzippedMetadata } from "../metadata/settings";
 import { type TableSource, pathResolver, readMetadata } from "../metadata/source";
-import { isElsewhere, isRelative, withLoadRemedy } from "./damage";
+import { isElsewhere, withLoadRemedy } from "./damage";
 
 interface CurrentFiles {
   /** More than one when only their contents can tell which is newest. */

@@ -49,7 +49,10 @@ const NOT_OFFERED = {
 type Offered = Exclude<FormatChange, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;
 
 /** The changes that only edit the metadata file. */
-type MetadataEdit = Exclude<Offered, OperationWith<{ changes: "data" | "housekeeping" }>>;
+type MetadataEdit = Exclude<
+  Offered,
+  OperationWith<{ changes: "data" | "housekeeping" }> | { kind: "replace-table" }
+>;
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
@@ -115,6 +118,8 @@ export async function planChange(
       return (await import("./rows/insert")).planInsert(base, table, change, work);
     case "overwrite":
       return (await import("./rows/overwrite")).planOverwrite(base, table, change, work);
+    case "replace-table":
+      return (await import("./create/replace")).planReplace(base, table, change, work);
     case "upsert":
       return (await import("./rows/upsert")).planUpsert(base, table, change, work);
     case "delete":

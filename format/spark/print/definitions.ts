@@ -1,4 +1,5 @@
 // CREATE TABLE and ALTER TABLE as Spark SQL.
+import { locationIn } from "../../common/create/replacement";
 import type {
   ColumnDefinition,
   ColumnPosition,
@@ -48,9 +49,13 @@ export function propertiesSql(properties: readonly (readonly [string, string])[]
 
 export async function createTableSql(
   translator: Translator,
-  create: OperationOf<"create-table">,
+  create: OperationOf<"create-table" | "replace-table">,
 ): Promise<string> {
-  const { columns, partitioning = [], properties = [], source } = create;
+  const { columns, partitioning = [], properties = [], source, like, clone, location } = create;
+  const { target, scope } = translator;
+  // Neither format's catalog takes LIKE for a table that is named as these are.
+  if (like !== undefined)
+    throw notInSpark("LIKE for this table", "List the columns, as SHOW CREATE TABLE gives them.");
   if (source !== undefined && columns.length > 0)
     throw notInSpark(
       "CREATE TABLE with both columns and a query",
@@ -58,17 +63,23 @@ export async function createTableSql(
     );
   if (partitioning.some(({ name }) => name !== undefined))
     throw notInSpark("names for partition fields in CREATE TABLE", "Add those fields with ALTER TABLE.");
-  const comment = properties.findLast(([key]) => key === "comment")?.[1];
-  const others = properties.filter(([key]) => key !== "comment");
+  const comment = clone ? undefined : properties.findLast(([key]) => key === "comment")?.[1];
+  const others = properties.filter(([key]) => comment === undefined || key !== "comment");
   const lines = [
     words(
-      "CREATE TABLE",
-      create.ifNotExists && "IF NOT EXISTS",
+      create.orReplace
+        ? "CREATE OR REPLACE TABLE"
+        : create.kind === "create-table"
+          ? "CREATE TABLE"
+          : "REPLACE TABLE",
+      "ifNotExists" in create && create.ifNotExists && "IF NOT EXISTS",
       tableSql(translator.target),
       columns.length > 0 && columnsSql(columns),
     ),
-    `USING ${translator.target.format}`,
+    clone ? `SHALLOW CLONE ${await translator.rowsSql(clone)}` : `USING ${target.format}`,
     partitioning.length > 0 && `PARTITIONED BY (${partitioning.map(termSql).join(", ")})`,
+    // A Delta table's name is its location already.
+    location && target.format === "iceberg" && `LOCATION ${sparkText(locationIn(scope, location))}`,
     comment && `COMMENT ${sparkText(comment)}`,
     others.length > 0 && propertiesSql(others),
     source && `AS ${await translator.rows(source, [])}`,

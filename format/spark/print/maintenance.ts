@@ -1,10 +1,10 @@
 // Compaction and clean-up, as Spark SQL.
-import { isRelative } from "../../iceberg/folder/damage";
 import type { OperationOf } from "../../model/operation";
 import type { OperationWith } from "../../model/operation-traits";
 import { notInSpark, pathsSql, sparkText, untranslatable, words } from "./text";
 import { type Translator, tableSql, callSql, mapSql } from "./translator";
 import { sortFieldsSql } from "./definitions";
+import { isRelative } from "../../storage/location";
 
 type Rewrite = OperationOf<"compact" | "rewrite-deletes">;
 type Maintenance = Rewrite | OperationWith<{ changes: "housekeeping" }>;

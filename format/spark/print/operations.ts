@@ -46,6 +46,7 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
   const ifExists = "ifExists" in change && change.ifExists && "IF EXISTS";
   switch (change.kind) {
     case "create-table":
+    case "replace-table":
       return definitions.createTableSql(translator, change);
     case "convert-to-delta": {
       const columns = change.partitionColumns ?? [];

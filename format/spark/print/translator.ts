@@ -149,11 +149,11 @@ export class Translator implements QueryPrinter {
       if (node.function_name === "range") this.#addColumn("range", { kind: "long" });
     }
     for (const { node, path: written } of tableUses(root))
-      this.#tables.set(node, await this.#rowsSql(versions.get(written[0] ?? "") ?? { table: written }));
+      this.#tables.set(node, await this.rowsSql(versions.get(written[0] ?? "") ?? { table: written }));
     return root;
   }
 
-  async #rowsSql(asked: TableView): Promise<string> {
+  async rowsSql(asked: TableView): Promise<string> {
     const { cluster } = this.target;
     const named = await resolveTableName(this.scope, this.target.table, asked);
     if (named === undefined) {

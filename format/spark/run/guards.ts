@@ -2,7 +2,6 @@
 import { countText } from "../../base/display";
 import { TableError, invalid } from "../../base/errors";
 import { enclosingTable } from "../../common/table-folder";
-import { isRelative } from "../../iceberg/folder/damage";
 import type { Inventory } from "../../model/inventory";
 import {
   type Change,
@@ -14,6 +13,7 @@ import {
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import {
+  isRelative,
   fileName,
   joinLocation,
   normalizeLocation,

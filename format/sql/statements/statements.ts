@@ -6,7 +6,8 @@ import { Cursor } from "../cursor";
 import { TABLE_NAME, isDefaultTableName, noSuchTable } from "../table-names";
 import { type Token, ensureShallow, isName, joinTokens, splitDottedName } from "../tokens";
 import { readAlteration } from "./alter-table";
-import { readConvertToDelta, readCreateTable, readReplaceTable } from "./definitions";
+import { readCreateTable, readReplaceTable } from "./create-table";
+import { readConvertToDelta } from "./definitions";
 import { readOptimize, readReorg, readVacuum } from "./maintenance";
 import { readCall } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
@@ -78,8 +79,11 @@ function readRestore(cursor: Cursor): Operation {
 }
 
 const ON_TABLE: readonly StatementReader[] = [
-  [["CREATE TABLE IF NOT EXISTS"], (cursor) => readCreateTable(cursor, true)],
-  [["CREATE TABLE"], (cursor) => readCreateTable(cursor, false)],
+  [
+    ["CREATE TABLE IF NOT EXISTS", "CREATE EXTERNAL TABLE IF NOT EXISTS"],
+    (cursor) => readCreateTable(cursor, true),
+  ],
+  [["CREATE TABLE", "CREATE EXTERNAL TABLE"], (cursor) => readCreateTable(cursor, false)],
   [onNamespace("CREATE", "IF NOT EXISTS"), () => ({ kind: "create-namespace", ifNotExists: true })],
   [onNamespace("CREATE"), () => ({ kind: "create-namespace" })],
   [onNamespace("DROP", "IF EXISTS"), (cursor) => readDropNamespace(cursor, true)],
@@ -101,7 +105,8 @@ const ON_TABLE: readonly StatementReader[] = [
   [["VACUUM"], readVacuum],
   [["GENERATE SYMLINK_FORMAT_MANIFEST FOR TABLE"], () => ({ kind: "generate-manifests" })],
   [["FSCK REPAIR TABLE"], () => ({ kind: "repair" })],
-  [["REPLACE TABLE", "CREATE OR REPLACE TABLE"], readReplaceTable],
+  [["REPLACE TABLE"], (cursor, name) => readReplaceTable(cursor, name, false)],
+  [["CREATE OR REPLACE TABLE"], (cursor, name) => readReplaceTable(cursor, name, true)],
 ];
 
 /** The kinds of operation that have this member. The compiler keeps the two tables below complete. */

@@ -12,6 +12,7 @@ import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
 import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
 import { inBackticks } from "../../../format/sql/tokens";
+import { noSuchTable } from "../../../format/sql/table-names";
 import { planLocally } from "../planning";
 import { targetLocation } from "../scope";
 import type { TableOpener } from "../opener";
@@ -152,10 +153,18 @@ export async function checkChange(
   };
   try {
     const location = targetLocation(drafts.names, statement);
+    const copied =
+      "like" in operation ? operation.like : "clone" in operation ? operation.clone?.table : undefined;
+    if (copied !== undefined) {
+      reportAs = { code: "sql-unknown-name", span: spanOfName(rest, copied) };
+      if ((await drafts.named(copied)) === undefined) throw noSuchTable(copied, drafts.tableNames);
+    }
     if (operation.kind === "create-table") {
       if (!(await drafts.exists(table))) {
-        if (operation.source === undefined && !drafts.hasChangedCatalog) await tryPlan(location);
-      } else if (operation.ifNotExists !== true) {
+        // LOCATION may hold the table that an earlier run made, and a source may be yet to change.
+        const standsAlone = (operation.source ?? operation.location ?? copied) === undefined;
+        if (standsAlone && !drafts.hasChangedCatalog) await tryPlan(location);
+      } else if (operation.ifNotExists !== true && operation.orReplace !== true) {
         // Only a warning, because most often an earlier run of this statement created it.
         const error = invalid(`The table ${table.join(".")} exists already.`, "Add IF NOT EXISTS.");
         return { ...problemOf("sql-illegal", error, name), severity: "warning" };

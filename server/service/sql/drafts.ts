@@ -107,8 +107,9 @@ export class Drafts implements Scope {
         this.#recordCatalogChange(location, operation);
         return;
       }
-      if (createsTable && (await this.exists(table))) return;
-      if (createsTable) this.#add(location, table);
+      const exists = createsTable && (await this.exists(table));
+      if (exists && !("orReplace" in operation && operation.orReplace === true)) return;
+      if (createsTable && !exists) this.#add(location, table);
       const draft = await this.at(location).catch(() => this.#add(location));
       draft.changes.push(operation);
       draft.fields = this.#fieldsAfter(draft.fields, operation);
@@ -143,8 +144,10 @@ export class Drafts implements Scope {
 
   #fieldsAfter(before: readonly Field[] | undefined, operation: Operation): readonly Field[] | undefined {
     const numbered = (fields: readonly Field[]): Field[] => edits.withFreshIds(fields, () => this.#nextId++);
-    if (operation.kind === "create-table" && operation.columns.length > 0)
-      return numbered(operation.columns.map(edits.fieldFromDefinition));
+    if (operation.kind === "create-table" || operation.kind === "replace-table") {
+      if (operation.columns.length > 0) return numbered(operation.columns.map(edits.fieldFromDefinition));
+      return operation.onlyRepartitions === true ? before : undefined;
+    }
     if (before === undefined) return undefined;
     switch (operation.kind) {
       case "add-columns":

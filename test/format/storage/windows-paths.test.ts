@@ -2,8 +2,8 @@
 import { expect, test, vi } from "vitest";
 import { isSamePath, isWithin } from "../../../client/tables/paths";
 import { resolveLogPath } from "../../../format/delta/log/actions";
-import { isRelative } from "../../../format/iceberg/folder/damage";
 import {
+  isRelative,
   joinLocation,
   normalizeLocation,
   parentLocation,

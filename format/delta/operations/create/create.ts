@@ -24,7 +24,10 @@ import { FIRST_PROTOCOL, protocolText, withFeature } from "../../log/protocol";
 import { printSchema } from "../../log/schema";
 import { withProperties } from "../schema/properties";
 
-type FirstCommit = Edit & Required<Pick<Edit, "protocol" | "metadata">>;
+/** These say since when commits have had their own times, so they belong to one log. */
+export const TIMESTAMP_ENABLEMENT = /^delta\.inCommitTimestampEnablement/;
+
+export type FirstCommit = Edit & Required<Pick<Edit, "protocol" | "metadata">>;
 
 /** Version 0. `existing` columns are in data files already, so column mapping must keep their names. */
 export function firstCommit(

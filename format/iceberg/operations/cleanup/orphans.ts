@@ -7,9 +7,8 @@ import { type Candidates, SHARED_FILES, amountText, planCleanUp } from "../../..
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
-import { joinLocation, normalizeLocation, relativeLocation } from "../../../storage/location";
+import { isRelative, joinLocation, normalizeLocation, relativeLocation } from "../../../storage/location";
 import type { CommitBase } from "../../commit/plans";
-import { isRelative } from "../../folder/damage";
 import { MIN_ORPHAN_AGE_MS, ORPHAN_AGE_MS } from "../../metadata/retention";
 import type { TableSource } from "../../metadata/source";
 import { listTable, latestUses } from "./listing";

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type JsonObject, printJson } from "../../../base/json";
+import { maxOf } from "../../../base/collections";
 import { countText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
+import { type Field, allFields } from "../../../model/schema";
 import { type Work } from "../../../model/work";
 import { ensureDistinctNames, ensurePlainColumns, withFreshIds } from "../../../common/schema/edits";
 import { qualifiedLocation } from "../../../storage/location";
@@ -31,22 +33,31 @@ export function ensureAddressable(location: string): void {
   }
 }
 
-export function firstDocument(location: string, create: OperationOf<"create-table">): JsonObject {
+function declaredFields(formatVersion: number, create: OperationOf<"create-table">): Field[] {
+  ensurePlainColumns(create.columns);
+  let lastId = 0;
+  const fields = withFreshIds(
+    create.columns.map((column) => icebergField(formatVersion, column, create)),
+    () => ++lastId,
+  );
+  ensureDistinctNames(fields);
+  ensureDistinctPaths(fields);
+  return fields;
+}
+
+/** `copied` are another table's fields, in place of declared columns. */
+export function firstDocument(
+  location: string,
+  create: OperationOf<"create-table">,
+  copied?: readonly Field[],
+): JsonObject {
   ensureAddressable(location);
   // Readers assume gzip where the codec is not recorded.
   const properties = new Map([["write.parquet.compression-codec", "zstd"], ...(create.properties ?? [])]);
   const formatVersion = parseFormatVersion(properties.get(FORMAT_VERSION) ?? "2");
   properties.delete(FORMAT_VERSION);
 
-  ensurePlainColumns(create.columns);
-  let lastColumnId = 0;
-  const fields = withFreshIds(
-    create.columns.map((column) => icebergField(formatVersion, column, create)),
-    () => ++lastColumnId,
-  );
-  ensureDistinctNames(fields);
-  ensureDistinctPaths(fields);
-
+  const fields = copied ?? declaredFields(formatVersion, create);
   for (const [key, value] of properties) ensureSettable(key, value, fields);
 
   const context = {
@@ -62,7 +73,10 @@ export function firstDocument(location: string, create: OperationOf<"create-tabl
     location: qualifiedLocation(location),
     "last-sequence-number": formatVersion === 1 ? undefined : 0,
     "last-updated-ms": Date.now(),
-    "last-column-id": lastColumnId,
+    "last-column-id": maxOf(
+      allFields(fields).map(({ field }) => field.id),
+      0,
+    ),
     "current-schema-id": 0,
     schemas: [{ type: "struct", "schema-id": 0, fields: fieldsToJson(fields) }],
     "default-spec-id": 0,
@@ -114,8 +128,4 @@ export function inFolder(storage: Storage, location: string): Destination {
     where: `in ${location}`,
     publish: (first) => publishVersion(storage, location, 1, first, hasGzippedMetadata(metadataFrom(first))),
   };
-}
-
-export function planCreate(storage: Storage, location: string, create: OperationOf<"create-table">): Plan {
-  return planFirstVersion(firstDocument(location, create), inFolder(storage, location));
 }
