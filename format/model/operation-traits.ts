@@ -73,6 +73,7 @@ const TRAITS = {
   "drop-ref": REFS,
   "fast-forward": REFS,
   "cherry-pick": { ...METADATA, changes: "data" },
+  "publish-changes": { ...METADATA, changes: "data" },
   // Delta's RESTORE takes the schema back too.
   "roll-back": { ...METADATA, removesRows: true },
 
@@ -89,6 +90,7 @@ const TRAITS = {
   "purge-quarantine": { ...HOUSEKEEPING, deletesFiles: "from-quarantine" },
 
   "adopt-copy": METADATA,
+  "rewrite-table-path": HOUSEKEEPING,
   repair: { ...METADATA, target: "damaged-table" },
   "create-table": { ...APPEND, target: "folder", changes: "definition" },
   "convert-to-delta": { ...APPEND, target: "folder", changes: "definition" },

@@ -197,6 +197,8 @@ export const operationSchema = z.discriminatedUnion("kind", [
   kind("fast-forward", { branch: z.string(), to: z.string() }),
   /** Applies one snapshot's changes to the main branch. */
   kind("cherry-pick", { snapshotId }),
+  /** Cherry-picks the snapshot that was staged under this write-audit-publish id. */
+  kind("publish-changes", { wapId: z.string() }),
   /** Makes an earlier version current again. Only with `anyVersion` may it be other than an ancestor. */
   kind("roll-back", { to: versionSelectorSchema, anyVersion: z.boolean().optional() }),
   /** Undoes the rows that one commit changed, or a run of them up to `through`, and keeps later commits. */
@@ -256,6 +258,15 @@ export const operationSchema = z.discriminatedUnion("kind", [
   }),
   /** Makes a moved or copied folder a table of its own. */
   kind("adopt-copy", {}),
+  /** Stages the metadata of a copy under another prefix. The versions are names of metadata files. */
+  kind("rewrite-table-path", {
+    sourcePrefix: z.string().min(1),
+    targetPrefix: z.string().min(1),
+    startVersion: z.string().optional(),
+    endVersion: z.string().optional(),
+    stagingLocation: z.string().min(1).optional(),
+    createFileList: z.boolean().optional(),
+  }),
 
   // These change what a catalog lists, and touch no file. The first two target a namespace instead of a table.
   kind("create-namespace", { ifNotExists: z.boolean().optional() }),

@@ -27,6 +27,7 @@ test("every kind of change has a command, but for the rewrite that a refusal off
     "repartition",
     "replace-table",
     "repair",
+    ...["publish-changes", "rewrite-table-path"],
     ...["create-namespace", "drop-namespace", "register-table", "rename-table", "drop-table"],
     ...Object.values(CHANGES).map(({ kind }) => kind),
   ]);

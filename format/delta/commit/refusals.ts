@@ -35,6 +35,11 @@ export const NOT_IN_DELTA = {
   "drop-ref": REFS,
   "fast-forward": REFS,
   "cherry-pick": REFS,
+  "publish-changes": REFS,
+  "rewrite-table-path": {
+    message: "A Delta table needs no rewriting to be copied, since its log does not record a location.",
+    remedy: "Copy its whole folder.",
+  },
   upsert: IDENTIFIERS,
   "set-identifier-fields": IDENTIFIERS,
   "add-files": {

@@ -180,6 +180,13 @@ export async function storePositionDeletes(
 ): Promise<Omit<ContentFile, "specId" | "partition">> {
   const location = joinLocation(folder, `${randomUUID()}-deletes.parquet`);
   await files.adopt(written.localPath, location);
+  return describePositionDeletes(written, recordedPath(source, location));
+}
+
+export function describePositionDeletes(
+  written: WrittenFile,
+  path: string,
+): Omit<ContentFile, "specId" | "partition"> {
   const metrics = {
     ...NO_METRICS,
     columnSizes: new Map([...written.columnBytes].map(([id, bytes]) => [id, BigInt(bytes)])),
@@ -188,7 +195,7 @@ export async function storePositionDeletes(
   };
   return {
     content: "position-deletes",
-    path: recordedPath(source, location),
+    path,
     format: "parquet",
     recordCount: written.rowCount,
     sizeBytes: written.sizeBytes,

@@ -10,10 +10,10 @@ import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { ensureNoRefusal } from "../../common/plans";
 import { type CommitBase, type Edit, planEdit } from "../commit/plans";
-import { adoptionRefusal, dataRefusal, writeRefusal } from "../commit/writability";
+import { adoptionRefusal, dataRefusal, featureRefusal, writeRefusal } from "../commit/writability";
 import type { TableSource } from "../metadata/source";
 import { cleanUpRefusal } from "./cleanup/refusals";
-import { fastForward, planCherryPick } from "./refs/branches";
+import { fastForward, planCherryPick, planPublication } from "./refs/branches";
 import { createRef, dropRef, rollBack, rollBackTarget } from "./refs/refs";
 import { addColumns, alterColumn, dropColumns, renameColumn, setIdentifierFields } from "./schema/schema";
 import { changePartitioning, setSortOrder } from "./schema/partitioning";
@@ -56,6 +56,8 @@ type MetadataEdit = Exclude<
 
 export function refusalOf(source: TableSource, kind: ChangeKind): Refusal | undefined {
   if (kind === "adopt-copy") return adoptionRefusal(source);
+  // It only reads the table.
+  if (kind === "rewrite-table-path") return featureRefusal(source);
   const notOffered = (NOT_OFFERED as Partial<Record<ChangeKind, Refusal>>)[kind];
   return (
     writeRefusal(source) ??
@@ -147,6 +149,10 @@ export async function planChange(
       const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
       return withRollbackTarget(plan, String(rollBackTarget(base.source.metadata, change).id));
     }
+    case "rewrite-table-path":
+      return (await import("./table-path/plan")).planPathRewrite(base.source, change, work);
+    case "publish-changes":
+      return planPublication(base, change, work);
     case "cherry-pick":
       return planCherryPick(base, change, work);
     default:

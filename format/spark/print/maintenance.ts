@@ -7,7 +7,8 @@ import { sortFieldsSql } from "./definitions";
 import { isRelative } from "../../storage/location";
 
 type Rewrite = OperationOf<"compact" | "rewrite-deletes">;
-type Maintenance = Rewrite | OperationWith<{ changes: "housekeeping" }>;
+type Maintenance =
+  Rewrite | Exclude<OperationWith<{ changes: "housekeeping" }>, { kind: "rewrite-table-path" }>;
 
 function orderSql(order: Exclude<OperationOf<"compact">["order"], "table" | undefined>): string {
   return "zorderBy" in order ? `zorder(${pathsSql(order.zorderBy)})` : sortFieldsSql(order.sortBy);

@@ -116,6 +116,17 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
       });
     case "cherry-pick":
       return callSql(translator, "cherrypick_snapshot", { snapshot_id: `${change.snapshotId}L` });
+    case "publish-changes":
+      return callSql(translator, "publish_changes", { wap_id: sparkText(change.wapId) });
+    case "rewrite-table-path":
+      return callSql(translator, "rewrite_table_path", {
+        source_prefix: sparkText(change.sourcePrefix),
+        target_prefix: sparkText(change.targetPrefix),
+        start_version: change.startVersion && sparkText(change.startVersion),
+        end_version: change.endVersion && sparkText(change.endVersion),
+        staging_location: change.stagingLocation && sparkText(change.stagingLocation),
+        create_file_list: change.createFileList?.toString(),
+      });
     case "roll-back":
       return rollBackSql(translator, change);
     case "create-namespace":

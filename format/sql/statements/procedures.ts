@@ -81,6 +81,29 @@ const PROCEDURES = new Map<string, Procedure>(
         snapshotId: snapshotId(requiredText("snapshot_id")),
       }),
     },
+    publish_changes: {
+      parameters: ["wap_id"],
+      build: ({ requiredText }) => ({ kind: "publish-changes", wapId: requiredText("wap_id") }),
+    },
+    rewrite_table_path: {
+      parameters: [
+        "source_prefix",
+        "target_prefix",
+        "start_version",
+        "end_version",
+        "staging_location",
+        "create_file_list",
+      ],
+      build: ({ requiredText, text, flag }) => ({
+        kind: "rewrite-table-path",
+        sourcePrefix: requiredText("source_prefix"),
+        targetPrefix: requiredText("target_prefix"),
+        startVersion: text("start_version"),
+        endVersion: text("end_version"),
+        stagingLocation: text("staging_location"),
+        createFileList: flag("create_file_list"),
+      }),
+    },
     add_files: {
       parameters: ["source_table", "partition_filter"],
       build: ({ requiredText, pairs }) => ({

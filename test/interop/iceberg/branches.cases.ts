@@ -57,7 +57,14 @@ export function branchTests(lake) {
     }
     const [, clean, overtaken] = await table.snapshotIds();
     await table.spark.run("DELETE FROM t WHERE id = 3");
-    await table.run(`${insertOrders(10, 11)}; ${pick(clean)}`);
+    const published = await table.run(`${insertOrders(10, 11)}; CALL system.publish_changes('t', 'a')`);
+    expect(published.result.rows).toEqual([[clean, (await table.snapshotIds()).at(-1)]]);
+    await expect(table.spark.run("CALL system.publish_changes('t', 'a')")).rejects.toThrow(
+      "Duplicate request",
+    );
+    await expect(table.run("CALL system.publish_changes('t', 'c')")).rejects.toThrow(
+      "No snapshot was staged",
+    );
     await expect(table.run(pick(overtaken))).rejects.toThrow("has since added");
     await expectRows(
       table,

@@ -46,7 +46,9 @@ export function changelogTests(lake) {
         `CALL system.create_changelog_view(table => 't', changelog_view => 'seen'${given})`,
       );
       await expectSparksRows(table, `SELECT * FROM t.changes WITH (${options})`, "SELECT * FROM seen");
-      const query = `SELECT * EXCLUDE _commit_snapshot_id FROM t.changes WITH (${options}) ORDER BY ALL`;
+      // A net change bears the last commit that copied its row, and merge-on-read copies none.
+      const ordinal = given.includes("net") ? "" : ", _change_ordinal";
+      const query = `SELECT id, kind, n, _change_type${ordinal} FROM t.changes WITH (${options}) ORDER BY ALL`;
       for (const twin of twins) expect(await twin.rows(query)).toEqual(await table.rows(query));
     }
   });

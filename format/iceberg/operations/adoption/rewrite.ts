@@ -2,16 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { sumOf } from "../../../base/collections";
 import { present } from "../../../base/errors";
-import {
-  type JsonObject,
-  asObject,
-  asObjects,
-  asString,
-  optional,
-  parseJson,
-  printJson,
-  required,
-} from "../../../base/json";
+import { type JsonObject, asObject, asObjects, asString, optional, required } from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
 import type { Work } from "../../../model/work";
 import { joinLocation, parentLocation } from "../../../storage/location";
@@ -24,7 +15,7 @@ import { describeManifest, encodeManifest, encodeManifestList } from "../../mani
 import { PATH_PROPERTIES, parquetCodec } from "../../metadata/settings";
 import { type TableSource, recordedPath, specWithId } from "../../metadata/source";
 import { type CopyContents, isInside } from "./copy-contents";
-import { PUFFIN_MAGIC, readPuffinFooter } from "../../../codec/puffin/puffin";
+import { withMovedTargets } from "./vectors";
 
 export interface Relocation {
   readonly from: TableSource;
@@ -48,40 +39,14 @@ function movedTarget(relocation: Relocation, path: string): string {
   return relocation.contents.paths.has(path) ? movedPath(relocation, path) : path;
 }
 
-const TARGET = "referenced-data-file";
-
-/** After the payload: its size, the flags, and the magic. */
-const TRAILER_BYTES = 12;
-
-/**
- * A Puffin file's footer names the data file of each deletion vector, so the file is written again with a new footer.
- * The blobs keep their bytes and their offsets. Returns what differs in the entry of each vector.
- */
+/** Returns what differs in the entry of each of the Puffin file's vectors. */
 async function rewriteVectors(
   relocation: Relocation,
   location: string,
   files: NewFiles,
 ): Promise<Pick<ContentFile, "path" | "sizeBytes">> {
   const { to } = relocation;
-  const stored = await to.storage.read(location);
-  // This validates the trailer and the payload, which are read again below.
-  await readPuffinFooter(to.storage, location, stored.length);
-  const end = stored.length - TRAILER_BYTES;
-  const start = end - stored.readInt32LE(end);
-  const footer = asObject(parseJson(stored.toString("utf8", start, end)), "its footer");
-  const blobs = required(footer, "blobs", asObjects).map((blob) => {
-    const properties = optional(blob, "properties", asObject);
-    const target = properties?.[TARGET];
-    return typeof target === "string"
-      ? { ...blob, properties: { ...properties, [TARGET]: movedTarget(relocation, target) } }
-      : blob;
-  });
-  const payload = Buffer.from(printJson({ ...footer, blobs }));
-  const trailer = Buffer.alloc(TRAILER_BYTES);
-  trailer.writeInt32LE(payload.length);
-  trailer.write(PUFFIN_MAGIC, TRAILER_BYTES - PUFFIN_MAGIC.length);
-
-  const bytes = Buffer.concat([stored.subarray(0, start), payload, trailer]);
+  const bytes = await withMovedTargets(to.storage, location, (path) => movedTarget(relocation, path));
   const written = joinLocation(parentLocation(location), `${randomUUID()}-deletes.puffin`);
   await files.create(written, bytes);
   return { path: recordedPath(to, written), sizeBytes: bytes.length };
@@ -178,7 +143,7 @@ export async function rewriteSnapshots(
   return rewritten;
 }
 
-const STATISTICS_LISTS = ["statistics", "partition-statistics"];
+export const STATISTICS_LISTS = ["statistics", "partition-statistics"];
 
 const pathOf = (entry: JsonObject): string => required(entry, "statistics-path", asString);
 
@@ -193,13 +158,19 @@ export async function copiedStatistics({ from }: Relocation): Promise<Set<string
   return copied;
 }
 
-function movedSnapshot(snapshot: JsonObject, { manifestList, growth }: RewrittenSnapshot): JsonObject {
+/** A snapshot's summary, once its delete files have gained that many bytes. */
+export function grownSummary(snapshot: JsonObject, growth: number): JsonObject | undefined {
   const summary = optional(snapshot, "summary", asObject);
   const size = Number(summary?.["total-files-size"]) + growth;
+  return growth !== 0 && Number.isSafeInteger(size)
+    ? { ...summary, "total-files-size": String(size) }
+    : summary;
+}
+
+function movedSnapshot(snapshot: JsonObject, { manifestList, growth }: RewrittenSnapshot): JsonObject {
   return {
     ...snapshot,
-    summary:
-      growth !== 0 && Number.isSafeInteger(size) ? { ...summary, "total-files-size": String(size) } : summary,
+    summary: grownSummary(snapshot, growth),
     "manifest-list": manifestList,
     manifests: undefined,
   };

@@ -1,4 +1,4 @@
-// fast_forward and cherrypick_snapshot, the two ways to publish a branch's commits.
+// fast_forward, cherrypick_snapshot and publish_changes, the ways to bring staged commits to a branch.
 import { countText, listText } from "../../../base/display";
 import { invalid, notFound } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
@@ -13,7 +13,7 @@ import { summaryOf } from "../../commit/summary";
 import { moveBranch, moveMain } from "../../commit/updates";
 import { MAIN_BRANCH, type Metadata, ancestorsOf } from "../../metadata/metadata";
 import type { TableSource } from "../../metadata/source";
-import { type CherryPick, resolvePick } from "./cherry-pick";
+import { type CherryPick, STAGED_WAP_ID, resolvePick } from "./cherry-pick";
 import { snapshotText } from "./refs";
 
 export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fast-forward">): Edit {
@@ -103,4 +103,30 @@ export async function planCherryPick(
     requirements: [],
     prepare: (_files, work) => (current, files) => attempt(current, files, work),
   });
+}
+
+export function planPublication(
+  base: CommitBase,
+  { wapId }: OperationOf<"publish-changes">,
+  work: Work,
+): Promise<Plan> {
+  const snapshots = [...base.source.metadata.snapshots.values()];
+  const [staged, ...others] = snapshots.filter(({ summary }) => summary.get(STAGED_WAP_ID) === wapId);
+  if (staged === undefined) {
+    const known = [
+      ...new Set(snapshots.flatMap(({ summary }) => summary.get(STAGED_WAP_ID) ?? [])),
+    ].reverse();
+    throw notFound(
+      `No snapshot was staged with the WAP id ${wapId}.`,
+      known.length === 0
+        ? "A writer stages one by setting spark.wap.id."
+        : `The ids are ${listText(known, 5)}.`,
+    );
+  }
+  if (others.length > 0)
+    throw invalid(
+      `The snapshots ${listText([staged, ...others].map(({ id }) => String(id)))} all have the WAP id ${wapId}, which can be published only once.`,
+      "Choose one, with CALL system.cherrypick_snapshot('t', id).",
+    );
+  return planCherryPick(base, { kind: "cherry-pick", snapshotId: String(staged.id) }, work);
 }

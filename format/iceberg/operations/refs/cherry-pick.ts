@@ -13,7 +13,7 @@ import { type LiveFiles, readLiveFiles, unneededDeletes } from "../../scan/live-
 import { ensureUsable } from "./refs";
 
 const SOURCE_ID = "source-snapshot-id";
-const STAGED_WAP_ID = "wap.id";
+export const STAGED_WAP_ID = "wap.id";
 const PUBLISHED_WAP_ID = "published-wap-id";
 
 const REDO_REMEDY = "Run the statement that made it again, on main.";
