@@ -1,4 +1,5 @@
 // What the rest of the product needs from Iceberg and from Delta.
+import type { JsonObject } from "../base/json";
 import type { Session } from "../engine";
 import type { Severity } from "../model/finding";
 import type { OperationOf } from "../model/operation";
@@ -14,6 +15,8 @@ export interface TableFormat extends FolderMarker {
   isCurrentFile(storage: Storage, root: string, file: string): Promise<boolean>;
   /** Returns `previous` itself when the table has not changed since it was opened. */
   open(storage: Storage, location: string, previous?: Table): Promise<Table>;
+  /** A table in memory, with a plan's `definitionAfter` and the rows of `before`. No plan for it may be applied. */
+  withDefinition(storage: Storage, location: string, definition: JsonObject, before?: Table): Table;
   planCreate(
     storage: Storage,
     location: string,

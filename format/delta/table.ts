@@ -3,6 +3,7 @@ import type { TableFormat } from "../common/table-format";
 import { childrenAt, factsOf } from "../model/outline";
 import type { Table } from "../model/table";
 import { joinLocation } from "../storage/location";
+import { plannedSource } from "./commit/definition";
 import { refusalOf } from "./commit/refusals";
 import { readCommits, resolveVersion, snapshotAt, versionOf } from "./log/history";
 import { protocolText } from "./log/protocol";
@@ -83,6 +84,8 @@ export const delta: TableFormat = {
     const source = await loadSource(storage, location, known);
     return previous !== undefined && source === known ? previous : tableOf(source);
   },
+  withDefinition: (storage, location, definition, before) =>
+    tableOf(plannedSource(storage, location, definition, before && openedSources.get(before))),
   planCreate: async (...args) => (await import("./operations/create/copy")).planCreateOrCopy(...args),
   planCreateFilled: async (...args) =>
     (await import("./operations/create/create-filled")).planCreateFilled(...args),

@@ -4,6 +4,7 @@ import type { TableFormat } from "../common/table-format";
 import { childrenAt, factsOf, pageOf } from "../model/outline";
 import type { Table } from "../model/table";
 import { parentLocation } from "../storage/location";
+import { plannedOperations, plannedSource } from "./commit/definition";
 import type { TableOperations } from "./commit/table-operations";
 import { currentMetadataFiles, fileOperations, folderOperations } from "./folder/table-operations";
 import { ancestorsOf } from "./metadata/metadata";
@@ -98,6 +99,10 @@ export const iceberg: TableFormat = {
     const isFile = (await storage.stat(location)) !== undefined;
     const operations = isFile ? fileOperations(storage, location) : folderOperations(storage, location);
     return openWithOperations(operations, location, previous);
+  },
+  withDefinition(storage, location, definition, before) {
+    const source = plannedSource(storage, location, definition, before && openedSources.get(before));
+    return tableOf(before?.location ?? location, plannedOperations(source), source);
   },
   planCreate: async (...args) => (await import("./operations/create/like")).planCreate(...args),
   planCreateFilled: async (...args) =>

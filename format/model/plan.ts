@@ -1,4 +1,5 @@
 import type { Offer, Refusal } from "../base/errors";
+import type { JsonObject } from "../base/json";
 import type { Operation } from "./operation";
 import type { Cell } from "./value";
 import type { VersionRange } from "./version";
@@ -71,6 +72,11 @@ export interface Plan extends AsyncDisposable {
   readonly preview: Preview;
   /** The result's columns and expected values, for a dry run. */
   readonly expected: ResultSet;
+  /**
+   * The table's metadata as the plan would leave it, without any new rows, for its format's `withDefinition`. Undefined
+   * if only rows change.
+   */
+  readonly definitionAfter?: () => JsonObject | undefined;
   /** Call at most once. It can be cancelled up to the moment that it commits. */
   apply(work: Work): Promise<Outcome>;
 }

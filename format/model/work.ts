@@ -51,6 +51,19 @@ export interface Scope extends SqlSettings {
   readonly tableNamed?: (path: readonly string[]) => Promise<QueryTable | undefined>;
   /** For suggesting a name when one is misspelled. */
   readonly tableNames?: readonly string[];
+  /** The version that a table's bare name means, if that is not its current one. */
+  readonly defaultVersion?: (table: QueryTable) => VersionSelector | undefined;
+  /** The temporary view of this name, which hides any table of that name. */
+  readonly viewNamed?: (name: string, signal: AbortSignal) => Promise<ScopedView | undefined>;
+}
+
+export interface ScopedView {
+  readonly name: string;
+  readonly query: string;
+  /** New names for all the query's columns. */
+  readonly columns?: readonly string[];
+  /** How the query is read, and what it can name. */
+  readonly scope: Scope;
 }
 
 /** The context that a caller passes to a long-running task. */

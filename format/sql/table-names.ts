@@ -63,7 +63,7 @@ export async function resolveTableName(
   const whole = await tableNamed(view.table);
   if (whole !== undefined && view.changelog !== undefined)
     throw invalid(`${view.table.join(".")} is a table, and not a changelog.`, "Leave out WITH (…).");
-  if (whole !== undefined) return { ...view, source: whole };
+  if (whole !== undefined) return { ...view, source: whole, at: view.at ?? scope.defaultVersion?.(whole) };
 
   const [table, last = ""] = [view.table.slice(0, -1), view.table.at(-1)];
   const ref = /^(?:branch|tag)_(.+)$/is.exec(last)?.[1];

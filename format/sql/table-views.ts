@@ -45,8 +45,8 @@ function timeTravel(tokens: readonly Token[], at: number): Reference | undefined
     selector = { kind: "timestamp", timestamp: new Date(Number(value) * 1000).toISOString() };
   else
     throw invalid(
-      "AS OF must be followed by a literal.",
-      "Write VERSION AS OF 123, VERSION AS OF 'a_tag' or TIMESTAMP AS OF '2026-03-01 14:30:00'.",
+      "AS OF is not followed by a version or a time.",
+      "Write VERSION AS OF 123, VERSION AS OF 'a_tag' or TIMESTAMP AS OF '2026-03-01 14:30:00'. In a statement, a time may also be an expression.",
     );
 
   return { view: { table, at: selector }, length: start + 4 + prefix - at };

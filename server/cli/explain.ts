@@ -1,7 +1,8 @@
 // lakescope explain
 import { type Command, Option } from "commander";
-import { bytesText, countText, filesAndSizeText, numberText } from "../../format/base/display";
-import type { Example, Explanation, MustRead, PruningStep } from "../../format/features/explain/types";
+import { bytesText, countText, numberText } from "../../format/base/display";
+import { explanationLines } from "../../format/features/explain/lines";
+import type { Explanation } from "../../format/features/explain/types";
 import type { WhatIf } from "../../format/features/what-if/types";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { Work } from "../../format/model/work";
@@ -22,46 +23,6 @@ interface ExplainOptions extends ProposalText, JsonOption, DialectParams {
 }
 
 const LAYOUT_OPTIONS = ["partitionBy", "sortBy", "zorderBy", "targetSize"] as const;
-const EXAMPLES_SHOWN = 3;
-
-function exampleLines(examples: readonly Example[]): string[] {
-  return examples
-    .slice(0, EXAMPLES_SHOWN)
-    .flatMap(({ path, evidence }) => (evidence === "" ? [] : [`      ${evidence}  ${path}`]));
-}
-
-function stepLines({ title, before, after, ruledOut }: PruningStep): string[] {
-  return [
-    `${title}: ${ruledOut.length === 0 ? "nothing ruled out" : `${filesAndSizeText(before)} to ${filesAndSizeText(after)}`}`,
-    ...ruledOut.flatMap((each) => [
-      `  ${each.term} rules out ${filesAndSizeText(each)}${each.manifests === undefined ? "" : ` in ${countText(each.manifests, "manifest")}`}`,
-      ...exampleLines(each.examples),
-    ]),
-  ];
-}
-
-function mustReadLines(group: MustRead): string[] {
-  const cause = group.term === undefined ? "" : `, for ${group.term}`;
-  return [`  ${filesAndSizeText(group)}${cause}. ${group.message}`, ...exampleLines(group.examples)];
-}
-
-function explanationLines(explanation: Explanation): string[] {
-  const { filter, manifests, files, bytes, deletes, terms, steps, mustRead } = explanation;
-  const listed = manifests && `${numberText(manifests.read)} of ${countText(manifests.total, "manifest")}, `;
-  const unusable = terms.flatMap(({ text, obstacle }) =>
-    obstacle === undefined ? [] : [`${text} rules nothing out. ${obstacle}`],
-  );
-  return [
-    `${filter.trim() || "With no filter, a scan"} reads ${listed ?? ""}${numberText(files.read)} of ${countText(files.total, "data file")}, ${bytesText(bytes.read)} of ${bytesText(bytes.total)}.`,
-    "",
-    ...steps.flatMap(stepLines),
-    ...(mustRead.length === 0 ? [] : ["", "Why the rest must be read:", ...mustRead.flatMap(mustReadLines)]),
-    ...(deletes.files === 0
-      ? []
-      : [`  Their deletes take ${filesAndSizeText(deletes)} more. Compaction applies them.`]),
-    ...(unusable.length === 0 ? [] : ["", ...unusable]),
-  ];
-}
 
 function whatIfLines({ table, filters, sample, warnings, changes, targetFileBytes }: WhatIf): string[] {
   const names = ["filter", "files now", "size now", "files after", "size after", "change"];

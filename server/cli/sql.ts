@@ -35,8 +35,12 @@ async function runAndPrint(
     return undefined;
   }
   if (result.kind === "rows") {
-    if (options.json === true) printJsonLine(resultJson(result));
-    else printLines([...tableLines(result), `(${countText(result.rows.length, "row")})`]);
+    const warnings = result.caveat === undefined ? undefined : [result.caveat];
+    const notes = (warnings ?? []).map((warning) => `Warning: ${warning}`);
+    if (options.json === true) printJsonLine({ ...resultJson(result), warnings });
+    else if (statement.kind === "explain")
+      printLines(result.rows.map(([line]) => (typeof line === "string" ? line : "")));
+    else printLines([...tableLines(result), `(${countText(result.rows.length, "row")})`, ...notes]);
     return undefined;
   }
   try {
@@ -64,17 +68,23 @@ export async function runSql(
   const scope = { ...(await scopeAt(service, table)), dialect: work.scope?.dialect };
   const statements = await prepareScript(service, scope, script, { ...options, filters: options.filter });
   for (const statement of statements) if (mustAsk(statement, options)) ensureCanAsk(statement.text);
-  let commits = 0;
+  let [commits, previews] = [0, 0];
   for (const [index, statement] of statements.entries()) {
     try {
       work.signal.throwIfAborted();
       // A mistyped table is an error even for a query that does not read it.
-      if (statement.kind === "query" && scope.catalog === undefined && options.engine !== "spark")
+      if (
+        statement.kind === "query" &&
+        commits + previews === 0 &&
+        scope.catalog === undefined &&
+        options.engine !== "spark"
+      )
         await service.open(scope.table ?? table);
       const outcome = await runAndPrint(service, statement, options, work);
       const status = outcome === undefined ? EXIT.done : exitStatusOf(table, outcome);
       if (status !== EXIT.done) return status;
       if (outcome?.kind === "committed") commits++;
+      if (statement.kind === "change" && outcome === undefined) previews++;
     } catch (error) {
       const { message, remedy } = asTableError(error);
       const landed =

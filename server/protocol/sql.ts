@@ -15,8 +15,8 @@ import { type DialectParams, type ProgressParams, request, type TableEntry } fro
 export const splitRequest = request<ScriptParams & { readonly from?: number }, readonly string[]>("split");
 
 export type StatementResult =
-  /** `truncated` says that there were more than `limit` rows. */
-  | (ResultSet & { readonly kind: "rows"; readonly truncated: boolean })
+  /** `truncated` says that there were more than `limit` rows. `caveat` says what a dry run's query could not see. */
+  | (ResultSet & { readonly kind: "rows"; readonly truncated: boolean; readonly caveat?: string })
   /** A statement such as SET, which changes only how later ones are read. */
   | { readonly kind: "session"; readonly summary: string }
   /** `table` is the one that would change, or be made. */

@@ -8,7 +8,9 @@ import { soleStatement } from "../../format/sql/statements/script";
 import { parseStatements } from "../../format/sql/statements/statements";
 import { absoluteLocation } from "../../format/storage/location";
 import type { ExportParams, Exported, StatementParams } from "../protocol";
-import { scopeIn, scopeOf, withConnections } from "./scope";
+import { withConnections } from "./scope";
+import { statementScope } from "./script-scope";
+import { withEvaluatedTimes } from "./times";
 import type { TableOpener } from "./opener";
 
 /** Where the rows come from, and the scope in which their SQL is built. */
@@ -25,10 +27,13 @@ async function querySource(opener: TableOpener, params: StatementParams): Promis
       "Only the rows of one query can be exported.",
       "Give one query, after any SET, USE or temporary view.",
     );
+  const scope = statementScope(opener, await withConnections(opener, params, statements), statement.state);
   return {
-    scope: scopeOf(opener, scopeIn(await withConnections(opener, params, statements), statement.state)),
-    sql: async (session) =>
-      (await prepareQuery(session, undefined, statement.query, { taken: Infinity })).sql,
+    scope,
+    async sql(session) {
+      const { query } = await withEvaluatedTimes(statement, scope, session.signal);
+      return (await prepareQuery(session, undefined, query, { taken: Infinity })).sql;
+    },
   };
 }
 

@@ -27,6 +27,8 @@ import { endpointFor, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spar
 export interface PlanOptions extends PlanParams {
   /** The table's name in the statement, if there was one. */
   readonly name?: readonly string[];
+  /** For EXPLAIN. Unlike a change in a dry run, later statements do not see it. */
+  readonly isHypothetical?: boolean;
 }
 
 /** What an operation is planned against. */

@@ -138,8 +138,11 @@ export function namesIn({ table, tables = [] }: StatementScope): string[] {
 }
 
 /** Each table is opened once, so that a statement sees one version of it however often it is named. */
-export function scopeOf(opener: TableOpener, scope: NamingScope): Scope {
-  const opened = new Map<string, Promise<Table>>();
+export function scopeOf(
+  opener: TableOpener,
+  scope: NamingScope,
+  opened = new Map<string, Promise<Table>>(),
+): Scope {
   const open = (location: string): Promise<Table> =>
     getOrCreate(opened, location, () => opener.open(location));
   return {

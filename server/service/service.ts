@@ -10,6 +10,8 @@ import type { PageRequest } from "../../format/model/outline";
 import type { Plan, ResultSet } from "../../format/model/plan";
 import { ForeignFormatError } from "../../format/model/scan";
 import type { Scope, Work } from "../../format/model/work";
+import type { Storage } from "../../format/storage/storage";
+import type { Connections } from "../connections/connections";
 import { dottedName } from "../connections/listing";
 import { refusalOn } from "../connections/permission";
 import * as protocol from "../protocol";
@@ -23,7 +25,13 @@ import { endpointFor, requiredEndpoint, sparkTableOf } from "./spark";
 type QueryResult = ResultSet & { truncated: boolean };
 
 export class TableService extends TableOpener {
-  readonly plans = new PlanStore();
+  constructor(
+    storage: Storage,
+    connections?: Connections,
+    readonly plans = new PlanStore(),
+  ) {
+    super(storage, connections);
+  }
 
   async describe(given: string): Promise<protocol.TableSummary> {
     const route = await this.route(given);

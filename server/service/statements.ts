@@ -6,6 +6,7 @@ import { canQuarantine, traitsOf } from "../../format/model/operation-traits";
 import type { Work } from "../../format/model/work";
 import {
   type ChangeStatement,
+  type QueryStatement,
   type Statement,
   parseStatements,
 } from "../../format/sql/statements/statements";
@@ -13,9 +14,13 @@ import { isDefaultTableName } from "../../format/sql/table-names";
 import { dottedName } from "../connections/listing";
 import { type PlanParams, type StatementResult, type TableEntry, pathOfAddress } from "../protocol";
 import { tableName } from "../../format/tables/discovery";
-import { onlyListsFiles, resolveTarget } from "./planning";
-import { type NamingScope, catalogIn, scopeIn, scopeOf, targetLocation, withConnections } from "./scope";
+import { DryRunService } from "./dry-run";
+import { type PlanOptions, onlyListsFiles, resolveTarget } from "./planning";
+import { type NamingScope, catalogIn, scopeIn, targetLocation, withConnections } from "./scope";
 import type { TableService } from "./service";
+import { statementScope } from "./script-scope";
+import { ensureSparkCanRun, withSettings, withTableDefaults } from "./settings";
+import { queryWithTimes, withEvaluatedTimes } from "./times";
 
 interface StatementOptions extends PlanParams {
   /** The most rows that a query returns. */
@@ -61,37 +66,56 @@ function withQuarantine({ operation, text }: ChangeStatement): Operation {
 
 /** Parses the whole script and resolves every change's table, so that a mistake in it is found before any of it runs. */
 export async function prepareScript(
-  service: TableService,
+  stored: TableService,
   scope: NamingScope,
   script: string,
   options: StatementOptions = {},
 ): Promise<PreparedStatement[]> {
   const statements = parseStatements(script, scope);
-  const connected = await withConnections(service, scope, statements);
+  const dryRun =
+    options.dryRun === true && statements.length > 1 && options.engine !== "spark"
+      ? new DryRunService(stored)
+      : undefined;
+  const service = dryRun ?? stored;
+  const connected = await withConnections(
+    service,
+    scope,
+    statements.map((each) => (each.kind === "explain" ? each.explained : each)),
+  );
 
   async function runQuery(
     names: NamingScope,
-    query: string,
-    text: string,
+    statement: QueryStatement,
     work: Work,
   ): Promise<StatementResult> {
     const { engine, limit } = options;
+    const tables = statementScope(service, connected, statement.state);
+    const { query, text } = await withEvaluatedTimes(statement, tables, work.signal);
     const result = await (engine === "spark"
       ? service.queryOnSpark({ ...names, catalog: catalogIn(names, text) }, query, work, limit)
-      : service.query(undefined, query, work.signal, limit, scopeOf(service, names)));
-    return { kind: "rows", ...result };
+      : service.query(undefined, query, work.signal, limit, tables));
+    return { kind: "rows", ...result, caveat: dryRun?.caveat };
   }
 
-  function prepareChange(names: NamingScope, statement: ChangeStatement): PreparedStatement {
-    const { kind, text, table: name } = statement;
+  function prepareChange(
+    names: NamingScope,
+    statement: ChangeStatement,
+    planning: PlanOptions = options,
+  ): PreparedStatement {
+    const { kind, text, state, table: name } = statement;
     const location = targetLocation(names, statement);
-    const operation = options.quarantine === true ? withQuarantine(statement) : statement.operation;
-    const removesFiles = traitsOf(operation.kind).deletesFiles !== false && !onlyListsFiles(operation);
+    const operationOf = (each: ChangeStatement): Operation =>
+      withTableDefaults(options.quarantine === true ? withQuarantine(each) : each.operation, state);
+    const parsed = operationOf(statement);
+    const removesFiles = traitsOf(parsed.kind).deletesFiles !== false && !onlyListsFiles(parsed);
     async function run(work: Work): Promise<StatementResult> {
-      const target = await resolveTarget(service, location, operation);
+      const tables = statementScope(service, connected, state);
+      const timed = operationOf(await withEvaluatedTimes(statement, tables, work.signal));
+      const target = await resolveTarget(service, location, timed);
+      const operation = withSettings(timed, state, target.table);
       const table = { location, name: displayName(location, name), format: target.format };
       const planned = await service
-        .preview(target, operation, { ...work, scope: scopeOf(service, names) }, { ...options, name })
+        .preview(target, operation, { ...work, scope: tables }, { ...planning, name })
         .catch((error: unknown) => {
           const failure = asTableError(error);
           throw failure.offer === undefined ? error : new RefusalWithTable(failure, table);
@@ -101,15 +125,48 @@ export async function prepareScript(
     return { kind, text, removesFiles, run };
   }
 
-  return statements.map((statement) => {
+  function prepareExplain(
+    names: NamingScope,
+    explained: ChangeStatement | QueryStatement,
+  ): PreparedStatement["run"] {
+    const planning = { ...options, dryRun: true, isHypothetical: true };
+    const change = explained.kind === "change" ? prepareChange(names, explained, planning) : undefined;
+    return async (work) => {
+      const { planRows, previewLines, queryLines } = await import("./explain");
+      const planned = await change?.run(work);
+      if (planned?.kind === "change") await service.plans.discard(planned.planId);
+      if (planned?.kind === "change") return planRows(previewLines(planned));
+      const tables = statementScope(service, connected, explained.state);
+      return planRows(
+        await queryLines(
+          await queryWithTimes(explained.text, explained.state, tables, work.signal),
+          tables,
+          work,
+        ),
+      );
+    };
+  }
+
+  function prepare(statement: Statement): PreparedStatement {
     const { kind, text, state } = statement;
     const names = scopeIn(connected, state);
+    if (options.engine === "spark" && kind !== "session") ensureSparkCanRun(statement);
+    if (kind === "explain")
+      return { kind, text, removesFiles: false, run: prepareExplain(names, statement.explained) };
     if (kind === "change") return prepareChange(names, statement);
     if (kind === "query")
-      return { kind, text, removesFiles: false, run: (work) => runQuery(names, statement.query, text, work) };
+      return { kind, text, removesFiles: false, run: (work) => runQuery(names, statement, work) };
     const { summary, result } = statement;
     const shown: StatementResult =
       result === undefined ? { kind, summary } : { kind: "rows", ...result, truncated: false };
     return { kind, text, removesFiles: false, run: () => Promise.resolve(shown) };
-  });
+  }
+
+  return statements.map(prepare).map((prepared) => ({
+    ...prepared,
+    run: (work) =>
+      prepared.run(work).catch((error: unknown) => {
+        throw dryRun === undefined ? error : dryRun.withCaveat(error);
+      }),
+  }));
 }

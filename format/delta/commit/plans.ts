@@ -4,6 +4,7 @@ import { NO_RESULT, type Plan, type Preview, unchangedPlan } from "../../model/p
 import type { Field } from "../../model/schema";
 import { type Description, changePlan } from "../../common/plans";
 import { type Changes, type Intent, commitWithRetries } from "./apply";
+import { definitionAfter } from "./definition";
 import { ensureManifestsPossible, keepsManifests } from "./symlink-manifests";
 import type { TableMetadata } from "../log/actions";
 import { protocolToJson, upgradeWarnings } from "../log/protocol";
@@ -73,7 +74,8 @@ function ensureManifestsAllow({ files }: Snapshot, { metadata, removed }: Edit):
 /** `before` is undefined for a new table. */
 export function previewedPlan(before: Snapshot | undefined, edit: Edit, apply: Plan["apply"]): Plan {
   const { summary, details = [], warnings = [], result = NO_RESULT } = edit;
-  return changePlan(apply, result, { summary, details, warnings, diff: diffOf(before, edit) });
+  const plan = changePlan(apply, result, { summary, details, warnings, diff: diffOf(before, edit) });
+  return { ...plan, definitionAfter: () => definitionAfter(before, edit) };
 }
 
 export function planOf(source: DeltaSource, edit: Edit, intent: Intent): Plan {

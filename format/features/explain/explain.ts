@@ -1,8 +1,11 @@
 // Which manifests, files and bytes a filter reads, and why, stage by stage. It opens no data file.
 import { sumOf } from "../../base/collections";
+import { listText } from "../../base/display";
 import { openSession, prepareFilter } from "../../engine";
-import { fieldIdsOf } from "../../model/predicate";
-import type { PruningStage, ReportedManifest } from "../../model/pruning-report";
+import type { VersionSelector } from "../../model/operation";
+import { ANY_ROW, type Predicate, fieldIdsOf } from "../../model/predicate";
+import type { PruningReport, PruningStage, ReportedManifest } from "../../model/pruning-report";
+import { fieldById, nameOf } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { relativeLocation } from "../../storage/location";
@@ -74,10 +77,43 @@ export async function explain(
   work: Work,
 ): Promise<Explanation> {
   const report = await table.pruningReport(at, work);
-  const { fields, versionId } = report.state;
   await using session = await openSession(work.signal, work.scope);
   const { predicate } = await prepareFilter(session, report.state, filter);
-  const terms = await conjunctsOf(session, fields, filter);
+  const terms = await conjunctsOf(session, report.state.fields, filter);
+  return explanationOf(table, report, { filter, predicate, terms }, work);
+}
+
+/** For one of a query's scans, whose conditions have no text of their own. `title` stands for them all. */
+export async function explainPredicate(
+  table: Table,
+  at: VersionSelector | undefined,
+  predicate: Predicate,
+  title: string,
+  work: Work,
+): Promise<Explanation> {
+  const report = await table.pruningReport(at, work);
+  const terms = (predicate.op === "and" ? predicate.terms : [predicate]).map((term): Conjunct => {
+    const fieldIds = [...new Set(fieldIdsOf(term))];
+    const names = fieldIds.flatMap((id) => fieldById(report.state.fields, id) ?? []).map(nameOf);
+    return { text: `The condition on ${listText(names)}`, predicate: term, fieldIds, complement: ANY_ROW };
+  });
+  // Why a file must be read cannot be told without the conditions that do not prune.
+  return { ...(await explanationOf(table, report, { filter: title, predicate, terms }, work)), mustRead: [] };
+}
+
+interface Condition {
+  readonly filter: string;
+  readonly predicate: Predicate;
+  readonly terms: readonly Conjunct[];
+}
+
+async function explanationOf(
+  table: Table,
+  report: PruningReport,
+  { filter, predicate, terms }: Condition,
+  work: Work,
+): Promise<Explanation> {
+  const { fields, versionId } = report.state;
   const { manifests, files } = await report.filesFor(predicate);
 
   const skipped: Tally<PruningStage>[] = [];

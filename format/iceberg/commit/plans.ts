@@ -4,6 +4,7 @@ import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } fro
 import { type Description, changePlan } from "../../common/plans";
 import type { TableOperations } from "./table-operations";
 import { type PendingCommit, commitWithRetries, staleIfInvalid } from "./apply";
+import { definitionAfter } from "./definition";
 import { requirementsFor } from "./requirements";
 import { type Update, documentAfter } from "./updates";
 import type { TableSource } from "../metadata/source";
@@ -53,10 +54,11 @@ export function planOf({ operations, source }: CommitBase, edit: Edit, pending: 
   if (updates.length === 0)
     return { ...unchangedPlan(summary, result), preview: { ...preview, changesTable: false } };
   const diff = diffOf(source.metadata.document, documentAfter(source, updates));
-  return changePlan((work) => commitWithRetries(operations, source, pending, work), result, {
+  const plan = changePlan((work) => commitWithRetries(operations, source, pending, work), result, {
     ...preview,
     diff,
   });
+  return { ...plan, definitionAfter: () => definitionAfter(source, updates) };
 }
 
 /**

@@ -4,6 +4,8 @@ import type { Assignment, MergeClause, Operation, OperationOf } from "../../mode
 import type { Cursor } from "../cursor";
 import { type Token, isName, isToken } from "../tokens";
 import { readProperties } from "./definitions";
+import { overwritesDynamically } from "./settings";
+import type { ScriptState } from "./state";
 
 const QUERY_STARTS = ["SELECT", "WITH", "FROM", "VALUES", "TABLE", "SUMMARIZE", "("];
 const NEXT_CLAUSE = ["WHEN MATCHED", "WHEN NOT MATCHED"];
@@ -56,7 +58,7 @@ function readSource(cursor: Cursor): string {
   return cursor.rest();
 }
 
-export function readInsert(cursor: Cursor, kind: "insert" | "overwrite"): Operation {
+export function readInsert(cursor: Cursor, kind: "insert" | "overwrite", state: ScriptState): Operation {
   const { isDynamic, mergeSchema } = readOptions(cursor);
   const named = !cursor.accept("PARTITION")
     ? []
@@ -79,8 +81,10 @@ export function readInsert(cursor: Cursor, kind: "insert" | "overwrite"): Operat
   }
   if (mergeSchema === true)
     throw invalid("An overwrite cannot merge schemas.", "Add the columns first, with ALTER TABLE.");
-  // A partition column with no value takes it from each row. Spark would by default drop its other partitions too.
-  const dynamic = (isDynamic ?? constants.length < named.length) || undefined;
+  const dynamic =
+    (where === undefined
+      ? overwritesDynamically(state, isDynamic, constants.length < named.length)
+      : isDynamic) || undefined;
   return { kind: "overwrite", ...rows, dynamic, where, source };
 }
 

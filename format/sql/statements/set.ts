@@ -1,12 +1,10 @@
 // SET and RESET. Each reader starts after its keyword.
-import { invalid, unsupported } from "../../base/errors";
+import { invalid } from "../../base/errors";
 import type { Dialect } from "../../model/work";
 import type { Cursor } from "../cursor";
+import { DIALECT, TIME_ZONE, WAP_BRANCH, checkedSetting, onlyTunes } from "./settings";
 import type { ScriptState, StateChange } from "./state";
 import { readTimeZone, timeZoneNamed } from "./time-zones";
-
-const DIALECT = "dialect";
-const TIME_ZONE = "spark.sql.session.timeZone";
 
 function dialectNamed(name: string): Dialect {
   const dialect = name.toLowerCase();
@@ -50,10 +48,16 @@ export function readSet(cursor: Cursor, state: ScriptState): StateChange {
   const key = readKey(cursor);
   if (cursor.peek() === undefined) return showing(state, key);
   cursor.expect("=");
+  // Spark keeps quotes in a value. It refuses them in the other settings, but takes any text for a branch.
+  if (key === WAP_BRANCH && /^['"]/.test(cursor.peek()?.text ?? ""))
+    throw invalid("Spark would take the quotes for part of the branch's name.", "Leave them out.");
   const value = cursor.take("a value", "word", "name", "string", "number");
   if (key === DIALECT) return changed({ ...state, dialect: dialectNamed(value) }, key);
   if (key === TIME_ZONE) return changed({ ...state, timeZone: timeZoneNamed(value) }, key);
-  throw unsupported(`The setting ${key} is not supported.`, "Leave the SET out.");
+  const next = { ...state, settings: new Map(state.settings).set(key, checkedSetting(key, value)) };
+  return onlyTunes(key)
+    ? { next, summary: `${key} only tunes Spark, and has no effect here.` }
+    : changed(next, key);
 }
 
 export function readReset(cursor: Cursor, state: ScriptState): StateChange {

@@ -8,6 +8,17 @@ export interface ScriptState extends SqlSettings {
   readonly defaults?: SqlSettings;
   /** The other settings that SET has been given, by Spark's names. */
   readonly settings?: ReadonlyMap<string, string>;
+  /** By name, in lower case. */
+  readonly views?: ReadonlyMap<string, TemporaryView>;
+}
+
+export interface TemporaryView {
+  readonly name: string;
+  readonly query: string;
+  /** New names for all the query's columns. */
+  readonly columns?: readonly string[];
+  /** Where it was defined. */
+  readonly state: ScriptState;
 }
 
 /** The effect of a statement that changes no table, but only how later statements are read. */
@@ -17,6 +28,8 @@ export interface StateChange {
   readonly summary: string;
   /** For a statement that is run for what it shows, such as a bare SET. */
   readonly result?: ResultSet;
+  /** The name of the view that it defines. */
+  readonly view?: string;
 }
 
 export function initialState({ dialect, timeZone }: SqlSettings = {}): ScriptState {

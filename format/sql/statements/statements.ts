@@ -1,10 +1,11 @@
 // Parses a script into queries and Operations. To add a statement, add its reader to ON_TABLE, or see procedures.ts.
 import { invalid, unsupported } from "../../base/errors";
 import type { Operation, OperationKind, OperationOf } from "../../model/operation";
+import { traitsOf } from "../../model/operation-traits";
 import type { SqlSettings } from "../../model/work";
 import { Cursor } from "../cursor";
 import { TABLE_NAME, isDefaultTableName, noSuchTable } from "../table-names";
-import { type Token, ensureShallow, isName, joinTokens, splitDottedName } from "../tokens";
+import { type Token, ensureShallow, isName, isToken, joinTokens, splitDottedName, tokenize } from "../tokens";
 import { readAlteration } from "./alter-table";
 import { readCreateTable, readReplaceTable } from "./create-table";
 import { readConvertToDelta } from "./definitions";
@@ -15,6 +16,8 @@ import { readReset, readSet } from "./set";
 import { lexStatement } from "./split";
 import { type ScriptState, type StateChange, initialState } from "./state";
 import { withStoredText } from "./stored-text";
+import { type TimeExpression, type TimeValue, withTimes } from "./times";
+import { readCreateView, readDropView, viewIn } from "./views";
 
 interface Targeted {
   /** The name of the table that is changed, part by part. */
@@ -28,13 +31,18 @@ interface Written {
   readonly text: string;
   /** What the statements before it have set. */
   readonly state: ScriptState;
+  /** It cannot run until `withTimeValues` has put the values of these in their places. */
+  readonly times?: readonly TimeExpression[];
 }
 
 export type ChangeStatement = { readonly kind: "change" } & Written & Targeted;
 
+export type QueryStatement = { readonly kind: "query"; readonly query: string } & Written;
+
 export type Statement =
-  | ({ readonly kind: "query"; readonly query: string } & Written)
+  | QueryStatement
   | ({ readonly kind: "session" } & Written & StateChange)
+  | ({ readonly kind: "explain"; readonly explained: QueryStatement | ChangeStatement } & Written)
   | ChangeStatement;
 
 /** The statements that change the script's state. `readRest` starts after the phrase. */
@@ -44,12 +52,18 @@ const ON_SESSION: readonly (readonly [
 ])[] = [
   [["SET"], readSet],
   [["RESET"], readReset],
+  [["CREATE TEMPORARY VIEW", "CREATE TEMP VIEW"], (cursor, state) => readCreateView(cursor, state, false)],
+  [
+    ["CREATE OR REPLACE TEMPORARY VIEW", "CREATE OR REPLACE TEMP VIEW"],
+    (cursor, state) => readCreateView(cursor, state, true),
+  ],
+  [["DROP VIEW"], readDropView],
 ];
 
 /** A statement that starts with one of these phrases, and then a name. `readRest` starts after the name. */
 type StatementReader = readonly [
   starts: readonly string[],
-  readRest: (cursor: Cursor, name: readonly string[]) => Operation,
+  readRest: (cursor: Cursor, name: readonly string[], state: ScriptState) => Operation,
 ];
 
 function onNamespace(verb: string, condition = ""): string[] {
@@ -92,8 +106,11 @@ const ON_TABLE: readonly StatementReader[] = [
   [["DROP TABLE"], (cursor) => readDropTable(cursor, false)],
   [["CONVERT TO DELTA"], readConvertToDelta],
   [["ALTER TABLE"], readAlteration],
-  [["INSERT INTO TABLE", "INSERT INTO"], (cursor) => readInsert(cursor, "insert")],
-  [["INSERT OVERWRITE TABLE", "INSERT OVERWRITE"], (cursor) => readInsert(cursor, "overwrite")],
+  [["INSERT INTO TABLE", "INSERT INTO"], (cursor, _name, state) => readInsert(cursor, "insert", state)],
+  [
+    ["INSERT OVERWRITE TABLE", "INSERT OVERWRITE"],
+    (cursor, _name, state) => readInsert(cursor, "overwrite", state),
+  ],
   [["UPSERT INTO"], readUpsert],
   [["DELETE FROM"], readDelete],
   [["TRUNCATE TABLE"], () => ({ kind: "delete" })],
@@ -130,11 +147,15 @@ function isAmong<Kind extends OperationKind>(
   return operation.kind in kinds;
 }
 
+export function takesBranch(operation: Operation): operation is OperationOf<keyof typeof TAKES_BRANCH> {
+  return isAmong(TAKES_BRANCH, operation);
+}
+
 /** `t.branch_audit` is the branch audit of `t`. */
 function onBranch({ table, operation }: Targeted): Targeted {
   const branch = table.length > 1 ? /^branch_(.+)$/is.exec(table.at(-1) ?? "")?.[1] : undefined;
   if (branch === undefined) return { table, operation };
-  if (!isAmong(TAKES_BRANCH, operation))
+  if (!takesBranch(operation))
     throw unsupported("Only rows can be changed on a branch.", "Name the table itself.");
   return { table: table.slice(0, -1), operation: { ...operation, branch } };
 }
@@ -145,11 +166,11 @@ function withAlias({ table, operation }: Targeted): Targeted {
   return { table, operation: { ...operation, alias: operation.alias ?? table.at(-1) } };
 }
 
-function readChange(cursor: Cursor): Targeted {
+function readChange(cursor: Cursor, state: ScriptState): Targeted {
   const [, readRest] = ON_TABLE.find(([starts]) => cursor.accept(...starts)) ?? [];
   if (readRest !== undefined) {
     const table = cursor.path("a table");
-    return withAlias(onBranch({ table, operation: readRest(cursor, table) }));
+    return withAlias(onBranch({ table, operation: readRest(cursor, table, state) }));
   }
   if (cursor.sees("DROP"))
     throw unsupported(
@@ -192,15 +213,57 @@ function readStatement(cursor: Cursor, written: Written): Statement {
   if (readRest !== undefined) return { kind: "session", ...written, ...readRest(cursor, written.state) };
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
   if (query !== undefined) return { kind: "query", ...written, query };
-  return { kind: "change", ...written, ...readChange(cursor) };
+  const change = readChange(cursor, written.state);
+  if (
+    traitsOf(change.operation.kind).target !== "folder" &&
+    viewIn(written.state, change.table) !== undefined
+  )
+    throw invalid(
+      `${change.table.join(".")} is a temporary view, which cannot be changed.`,
+      "Name a table, or drop the view with DROP VIEW.",
+    );
+  return { kind: "change", ...written, ...change };
 }
 
-export function parseStatement(script: string, tokens: readonly Token[], state: ScriptState): Statement {
+function readExplain(script: string, tokens: readonly Token[], state: ScriptState): Statement {
+  const cursor = new Cursor(script, tokens.slice(1));
+  if (cursor.sees("ANALYZE"))
+    throw unsupported(
+      "EXPLAIN ANALYZE is not supported.",
+      "EXPLAIN by itself shows the files that are read.",
+    );
+  const hasMode = cursor.accept("EXTENDED", "FORMATTED", "COST", "CODEGEN");
+  const rest = tokens.slice(hasMode ? 2 : 1);
+  const explained =
+    rest.length === 0 || cursor.sees("EXPLAIN") ? undefined : parseStatement(script, rest, state);
+  if (explained?.kind !== "query" && explained?.kind !== "change")
+    throw cursor.unexpected("a query or a change");
+  return { kind: "explain", text: joinTokens(tokens), state, explained };
+}
+
+export function parseStatement(
+  script: string,
+  tokens: readonly Token[],
+  state: ScriptState,
+  values?: readonly TimeValue[],
+): Statement {
   ensureShallow(tokens);
-  const cursor = new Cursor(script, withStoredText(tokens, state.dialect));
-  const statement = cursor.withErrorSpan(() => readStatement(cursor, { text: joinTokens(tokens), state }));
+  if (isToken(tokens[0], "EXPLAIN")) return readExplain(script, tokens, state);
+  // A view's times are evaluated when it is read.
+  const isView = changesState(tokens);
+  const timed = isView ? { tokens, expressions: [] } : withTimes(tokens, state.timeZone, values);
+  const cursor = new Cursor(script, isView ? tokens : withStoredText(timed.tokens, state.dialect));
+  const written = { text: joinTokens(tokens), state, times: values === undefined ? timed.expressions : [] };
+  const statement = cursor.withErrorSpan(() => readStatement(cursor, written));
   cursor.expectEnd();
   return statement;
+}
+
+/** There is one value for each of the statement's `times`. */
+export function withTimeValues<Kind extends Statement>(statement: Kind, values: readonly TimeValue[]): Kind {
+  const { text, state } = statement;
+  // The same text is the same kind of statement.
+  return parseStatement(text, tokenize(text, state.dialect), state, values) as Kind;
 }
 
 /** The statements from an offset on. */

@@ -1,9 +1,13 @@
-// The time zones that SET accepts, in the one spelling that `SqlSettings` holds.
+// The time zones that SET accepts, in the one spelling that `SqlSettings` holds, and what a time means in one.
 import { invalid } from "../../base/errors";
+import { parseTimestamp, timestampText } from "../../base/time";
 import type { Cursor } from "../cursor";
 
 const SECONDS_IN = new Map(Object.entries({ HOUR: 3600, MINUTE: 60, SECOND: 1 }));
 const MAX_OFFSET_SECONDS = 18 * 3600;
+const DAY_MS = 24 * 3600 * 1000;
+/** Within what a `Date` holds. */
+const MAX_DATE_MS = 8e15;
 const OFFSET = /^(?:GMT|UTC?)?([+-])(\d\d?)(?::?([0-5]\d)(?::?([0-5]\d))?)?$/;
 const REMEDY = "Give a name such as 'Asia/Seoul', or an offset in whole minutes such as '+09:00'.";
 
@@ -15,13 +19,16 @@ function offsetZone(seconds: number, written: string): string {
   return seconds === 0 ? "UTC" : `${seconds < 0 ? "-" : "+"}${clock.join(":")}`;
 }
 
-export function timeZoneNamed(name: string): string {
+function offsetSeconds(name: string): number | undefined {
   const [, sign, hours, minutes = 0, seconds = 0] = OFFSET.exec(name === "Z" ? "+0" : name) ?? [];
-  if (sign !== undefined)
-    return offsetZone(
-      Number(`${sign}1`) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)),
-      name,
-    );
+  return sign === undefined
+    ? undefined
+    : Number(`${sign}1`) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
+}
+
+export function timeZoneNamed(name: string): string {
+  const offset = offsetSeconds(name);
+  if (offset !== undefined) return offsetZone(offset, name);
   let known: string;
   try {
     known = new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
@@ -62,4 +69,26 @@ export function readTimeZone(cursor: Cursor): string {
   if (!cursor.accept("INTERVAL"))
     return timeZoneNamed(cursor.string("a time zone in quotes, LOCAL or INTERVAL"));
   return offsetZone(readIntervalSeconds(cursor), "The interval");
+}
+
+function offsetMsAt(timeZone: string, instantMs: number): number {
+  const parts = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }).formatToParts(
+    instantMs,
+  );
+  return (offsetSeconds(parts.find(({ type }) => type === "timeZoneName")?.value ?? "") ?? 0) * 1000;
+}
+
+/**
+ * A time without a zone, as the instant that it is in `timeZone`. Other text is returned as it is. As in Spark, a time
+ * that the clocks skip or repeat takes the offset from before they changed.
+ */
+export function inTimeZone(text: string, timeZone = "UTC"): string {
+  const micros = /^[+-]?[\d-]+([T ][\d:.]+)?$/i.test(text.trim())
+    ? parseTimestamp(text, 1_000_000n)
+    : undefined;
+  const localMs = Number(micros) / 1000;
+  if (timeZone === "UTC" || micros === undefined || Math.abs(localMs) > MAX_DATE_MS) return text;
+  const [before = 0, after = 0] = [-DAY_MS, DAY_MS].map((away) => offsetMsAt(timeZone, localMs + away));
+  const offsetMs = [before, after].find((each) => offsetMsAt(timeZone, localMs - each) === each) ?? before;
+  return `${timestampText(micros - BigInt(offsetMs) * 1000n, 1_000_000n)}Z`;
 }

@@ -148,7 +148,7 @@ export async function checkChange(
     reportAs = { code: "sql-illegal" };
     const route = await opener.route(location);
     await (
-      await planLocally({ route, table: draft?.stored }, operation, { ...work, scope: drafts })
+      await planLocally({ route, table: draft?.stored }, operation, { ...work, scope: drafts.scope })
     )[Symbol.asyncDispose]();
   };
   try {

@@ -1,13 +1,58 @@
 // What is wrong with a script, found before any of it runs.
+import { asTableError } from "../../../format/base/errors";
 import { openSession } from "../../../format/engine";
 import type { Work } from "../../../format/model/work";
-import { type SqlProblem, readScript } from "../../../format/sql/statements/script";
+import {
+  type ScriptPart,
+  type SqlProblem,
+  problemOf,
+  readScript,
+} from "../../../format/sql/statements/script";
+import { type Statement, statementsFrom } from "../../../format/sql/statements/statements";
+import { viewIn } from "../../../format/sql/statements/views";
 import type { ScriptParams } from "../../protocol";
 import { withConnections } from "../scope";
 import type { TableOpener } from "../opener";
+import { withEvaluatedTimes } from "../times";
 import { checkChange, queriesOf } from "./check-change";
 import { checkQuery } from "./check-query";
 import { Drafts } from "./drafts";
+
+/** Undefined if a time comes from a table's rows, which a check does not read. */
+async function evaluated(
+  statement: Statement,
+  { scope }: Drafts,
+  { signal }: Work,
+): Promise<Statement | undefined> {
+  const readsRows = statement.times?.some(({ text }) => /\bfrom\b/i.test(text));
+  return readsRows === true ? undefined : withEvaluatedTimes(statement, scope, signal);
+}
+
+async function checkStatement(
+  opener: TableOpener,
+  drafts: Drafts,
+  part: ScriptPart,
+  written: Statement,
+  work: Work,
+): Promise<SqlProblem[]> {
+  if (written.kind === "explain") return checkStatement(opener, drafts, part, written.explained, work);
+  if (written.kind === "session") {
+    const view = written.view === undefined ? undefined : viewIn(written.next, [written.view]);
+    const [query] = view === undefined ? [] : statementsFrom(view.query, 0, written.state);
+    return query === undefined ? [] : checkStatement(opener, drafts, part, query, work);
+  }
+  const statement = await evaluated(written, drafts, work);
+  if (statement?.kind !== "query" && statement?.kind !== "change") return [];
+  // The dialect and the time zone are the session's, so each statement has its own.
+  await using session = await openSession(work.signal, drafts.scope);
+  if (statement.kind === "query") return await checkQuery(session, part, statement.query);
+  const change = await drafts.withSettings(statement);
+  const own = await checkChange(opener, drafts, part, change, work);
+  const found = own === undefined ? [] : [own];
+  for (const { query, isBound } of queriesOf(change))
+    found.push(...(await checkQuery(session, part, query, isBound)));
+  return found;
+}
 
 export async function checkScript(
   opener: TableOpener,
@@ -16,20 +61,19 @@ export async function checkScript(
 ): Promise<SqlProblem[]> {
   const names = await withConnections(opener, params).catch(() => params);
   const drafts = new Drafts(opener, names, work.signal);
-  await using session = await openSession(work.signal, drafts);
   const problems: SqlProblem[] = [];
   for (const part of readScript(params.script, params)) {
     const { statement, problem } = part;
     drafts.enter(part.state);
     const found = problem === undefined ? [] : [problem];
-    if (statement?.kind === "query") found.push(...(await checkQuery(session, part, statement.query)));
-    if (statement?.kind === "change") {
-      const own = await checkChange(opener, drafts, part, statement, work);
-      if (own !== undefined) found.push(own);
-      for (const { query, isBound } of queriesOf(statement))
-        found.push(...(await checkQuery(session, part, query, isBound)));
-      await drafts.record(statement);
+    try {
+      if (statement !== undefined)
+        found.push(...(await checkStatement(opener, drafts, part, statement, work)));
+    } catch (error) {
+      found.push(problemOf("sql-illegal", asTableError(error), part.span));
     }
+    if (statement?.kind === "change")
+      await drafts.record(await drafts.withSettings(statement).catch(() => statement));
     work.signal.throwIfAborted();
     // A change is checked as several queries on one table, which may each report the same problem.
     problems.push(

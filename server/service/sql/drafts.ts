@@ -8,13 +8,15 @@ import type { Scan } from "../../../format/model/scan";
 import { type Field, findField } from "../../../format/model/schema";
 import type { Table } from "../../../format/model/table";
 import type { TableRef } from "../../../format/model/version";
-import type { Dialect, QueryTable, Scope } from "../../../format/model/work";
+import type { QueryTable, Scope } from "../../../format/model/work";
 import type { ScriptState } from "../../../format/sql/statements/state";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../protocol";
 import { tableName } from "../../../format/tables/discovery";
 import { type NamingScope, locationNamed, namesIn, openNamed, scopeIn, targetLocation } from "../scope";
 import type { TableOpener } from "../opener";
+import { withScriptState } from "../script-scope";
+import { withSettings, withTableDefaults } from "../settings";
 
 /** Thrown when the answer depends on running the earlier statements. It is never reported as a problem. */
 export class UnknownUntilRun extends Error {}
@@ -47,7 +49,7 @@ export function refsOf(draft: Draft): Ref[] {
 }
 
 export class Drafts implements Scope {
-  readonly #drafts = new Map<string, Draft>();
+  #state: ScriptState = {};
   /** The scope before the script has set anything. */
   readonly #outer: NamingScope;
   #nextId = FIRST_DRAFT_ID;
@@ -58,21 +60,34 @@ export class Drafts implements Scope {
     private readonly opener: TableOpener,
     public names: NamingScope,
     private readonly signal: AbortSignal,
+    private readonly drafts = new Map<string, Draft>(),
   ) {
     this.#outer = names;
   }
 
   /** Call before each statement, with what the statements before it have set. */
   enter(state: ScriptState): void {
-    this.names = { ...scopeIn(this.#outer, state), tables: this.names.tables };
+    this.#state = state;
+    this.names = this.#namesIn(state);
   }
 
-  get dialect(): Dialect | undefined {
-    return this.names.dialect;
+  #namesIn(state: ScriptState): NamingScope {
+    return { ...scopeIn(this.#outer, state), tables: this.names.tables };
   }
 
-  get timeZone(): string | undefined {
-    return this.names.timeZone;
+  /** The scope of the statement that was last entered. */
+  get scope(): Scope {
+    return withScriptState((state) => {
+      const drafts = new Drafts(this.opener, this.#namesIn(state), this.signal, this.drafts);
+      const { dialect, timeZone, folder } = drafts.names;
+      return {
+        dialect,
+        timeZone,
+        folder,
+        tableNames: drafts.tableNames,
+        tableNamed: (path) => drafts.tableNamed(path),
+      };
+    }, this.#state);
   }
 
   get tableNames(): string[] {
@@ -89,12 +104,27 @@ export class Drafts implements Scope {
   }
 
   async at(location: string): Promise<Draft> {
-    if (!this.#drafts.has(location)) {
+    if (!this.drafts.has(location)) {
       const stored = await this.opener.open(location);
       const { fields } = await stored.stateAt(undefined, this.signal);
-      this.#drafts.set(location, { location, stored, fields, changes: [] });
+      this.drafts.set(location, { location, stored, fields, changes: [] });
     }
-    return present(this.#drafts.get(location), "the draft");
+    return present(this.drafts.get(location), "the draft");
+  }
+
+  /** A table whose properties or layout the script changes is left as it is, since the settings depend on them. */
+  async withSettings(statement: ChangeStatement): Promise<ChangeStatement> {
+    const { state, table } = statement;
+    if (state.settings === undefined) return statement;
+    const draft = await this.named(table).catch(() => undefined);
+    const isKnown = draft?.changes.every(({ kind }) =>
+      ["data", "columns", "refs"].includes(traitsOf(kind).changes),
+    );
+    const operation = withTableDefaults(statement.operation, state);
+    return {
+      ...statement,
+      operation: withSettings(operation, state, isKnown === true ? draft?.stored : undefined),
+    };
   }
 
   /** Records a statement's effect. One that would fail, perhaps because it has already run, leaves the columns alone. */
@@ -136,7 +166,7 @@ export class Drafts implements Scope {
 
   #add(location: string, path?: readonly string[]): Draft {
     const draft = { location, changes: [] };
-    this.#drafts.set(location, draft);
+    this.drafts.set(location, draft);
     const added = path === undefined ? [] : [{ name: tableName(location, path.length), location }];
     this.names = { ...this.names, tables: [...(this.names.tables ?? []), ...added] };
     return draft;

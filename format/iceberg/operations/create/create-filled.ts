@@ -79,6 +79,7 @@ export async function planFirstRows(table: PendingTable, session: Session, rows:
       return outcome.kind === "committed" ? { ...outcome, summary, result: append.expected } : outcome;
     },
     expected: append.expected,
+    definitionAfter: empty.definitionAfter,
   };
 }
 

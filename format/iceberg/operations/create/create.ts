@@ -115,12 +115,13 @@ export function planFirstVersion(document: JsonObject, { where, details = [], pu
       ? { kind: "committed", summary, result: NO_RESULT }
       : { kind: "stale", reason: `Another writer has created a table ${where}.` };
   }
-  return changePlan(apply, NO_RESULT, {
+  const plan = changePlan(apply, NO_RESULT, {
     summary,
     details: [...details, `Partitioning: ${specText(metadata, metadata.spec)}.`],
     warnings: typeWarnings(metadata.schema.fields),
     diff: { before: "", after: `${printJson(document, 2)}\n` },
   });
+  return { ...plan, definitionAfter: () => document };
 }
 
 export function inFolder(storage: Storage, location: string): Destination {
