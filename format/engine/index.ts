@@ -55,6 +55,7 @@ export {
   changedRows,
   countPairs,
   keyIdentity,
+  netRows,
   pairedRows,
   rowIdentity,
 } from "./read/row-diff";

@@ -1,5 +1,5 @@
 // What a table lets the user choose, so that pickers offer only legal changes.
-import type { Term } from "./operation";
+import type { SortFieldDefinition, Term } from "./operation";
 
 /** A field, with the changes that are legal for it, so that pickers offer nothing else. */
 export interface ColumnChoices {
@@ -28,6 +28,9 @@ export interface TableChoices {
   readonly partitioning: readonly { readonly name: string; readonly text: string; readonly term: Term }[];
   /** As SQL writes it, or empty. */
   readonly sortOrder: string;
+  /** Absent from a format that has no sort order, and no identifier fields. */
+  readonly sortFields?: readonly SortFieldDefinition[];
+  readonly identifierFields?: readonly (readonly string[])[];
   /** CHECK constraints as `[name, condition]`. */
   readonly constraints: readonly (readonly [string, string])[];
   readonly properties: readonly (readonly [string, string])[];

@@ -11,11 +11,12 @@ import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from 
 import type { Plan } from "./plan";
 import type { PruningReport } from "./pruning-report";
 import type { TableChoices } from "./table-choices";
-import type { TableRef, TableVersion } from "./version";
+import type { FormatName, TableRef, TableVersion } from "./version";
 import type { QueryTable, Work } from "./work";
 
 /** A table as it stood when it was opened. It never changes: open it again to see later commits. */
 export interface Table extends QueryTable {
+  readonly format: FormatName;
   /** The table's folder. */
   readonly root: string;
   readonly storage: Storage;

@@ -39,6 +39,16 @@ export interface MetadataTable {
   readonly rows: readonly (readonly Value[])[] | DeferredRows;
 }
 
+/** The rows of a metadata table that its format lists by itself, without the engine. */
+export async function listedRows(
+  { fields, rows }: MetadataTable,
+  signal: AbortSignal,
+): Promise<readonly (readonly Value[])[]> {
+  if (!("kind" in rows)) return rows;
+  if (rows.kind === "listed") return rows.read(fields, signal);
+  throw new Error(`Only the engine reads ${rows.kind}`);
+}
+
 /** Which snapshots Iceberg's changelog covers, and what is done to its rows. The start is left out. */
 export interface ChangelogOptions {
   readonly startId?: string;

@@ -11,7 +11,8 @@ export interface Progress {
 
 /** What a query needs of a table. */
 export interface QueryTable {
-  readonly format: FormatName;
+  /** `parquet` is for plain files that a query names by their path. */
+  readonly format: FormatName | "parquet";
   /** The folder or file from which it was opened. */
   readonly location: string;
   /** The folder in which each commit creates a file. */

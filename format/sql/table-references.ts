@@ -7,8 +7,8 @@ export interface TableReference {
 }
 
 const BEFORE_TABLE = "FROM JOIN INTO TABLE USING OVERWRITE".split(" ");
-const STARTS_WITH_TABLE = "UPDATE OPTIMIZE RESTORE DESCRIBE DESC SUMMARIZE".split(" ");
-const SECOND_WORDS = "HISTORY DETAIL EXTENDED TBLPROPERTIES".split(" ");
+const STARTS_WITH_TABLE = "UPDATE OPTIMIZE RESTORE VACUUM DESCRIBE DESC SUMMARIZE".split(" ");
+const SECOND_WORDS = "HISTORY DETAIL EXTENDED TBLPROPERTIES PARTITIONS".split(" ");
 const CLAUSES = "SELECT FROM WHERE GROUP ORDER HAVING SET VALUES LIMIT QUALIFY WHEN".split(" ");
 const JOINS = "ON USING JOIN LEFT RIGHT FULL INNER CROSS NATURAL SEMI ANTI ASOF".split(" ");
 const NO_ALIAS = [...CLAUSES, ...JOINS, ..."UNION EXCEPT INTERSECT ADD DROP RENAME ALTER WRITE".split(" ")];
@@ -39,7 +39,7 @@ export function expectsTableName(tokens: readonly Token[], at: number): boolean 
 function tableReferenceAt(tokens: readonly Token[], at: number): TableReference[] {
   let path = pathAt(tokens, at);
   let next = at + path.length * 2 - 1;
-  if (isToken(tokens[at], "TABLE_CHANGES") && isToken(tokens[next], "(")) {
+  if (isToken(tokens[at], "TABLE_CHANGES", "TABLE_CHANGES_BY_PATH") && isToken(tokens[next], "(")) {
     path = splitDottedName(tokens[next + 1]?.value ?? "");
     next = closingIndex(tokens, next) + 1;
   }

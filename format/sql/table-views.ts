@@ -4,15 +4,8 @@ import type { VersionSelector } from "../model/operation";
 import { readChangelogOptions } from "./changelog-options";
 import { fileAt } from "./file-options";
 import type { TableView } from "./table-names";
-import {
-  type Token,
-  closingIndex,
-  inBackticks,
-  pathAt,
-  phraseLength,
-  splitDottedName,
-  splitTokens,
-} from "./tokens";
+import { nameInText } from "./table-paths";
+import { type Token, closingIndex, inBackticks, pathAt, phraseLength, splitTokens } from "./tokens";
 
 /** What each made-up schema stands for. */
 export type Versions = Map<string, TableView>;
@@ -72,7 +65,7 @@ function changelogWithOptions(tokens: readonly Token[], at: number): Reference |
 
 /** Delta's `table_changes('t', from, to)`, where each end is a version or a timestamp. */
 function tableChanges(tokens: readonly Token[], at: number): Reference | undefined {
-  if (phraseLength(tokens, at, "TABLE_CHANGES (") === 0) return undefined;
+  if (phraseLength(tokens, at, "TABLE_CHANGES (", "TABLE_CHANGES_BY_PATH (") === 0) return undefined;
   const close = closingIndex(tokens, at + 1);
   const [table, ...ends] = splitTokens(tokens.slice(at + 2, close), ",").map((part) =>
     part.length === 1 ? part[0] : undefined,
@@ -89,7 +82,7 @@ function tableChanges(tokens: readonly Token[], at: number): Reference | undefin
   }
   return {
     view: {
-      table: splitDottedName(table.value),
+      table: nameInText(table.value, phraseLength(tokens, at, "TABLE_CHANGES_BY_PATH") > 0),
       changesFrom: selectors[0],
       at: selectors[1],
     },

@@ -59,10 +59,10 @@ export function exitStatusOf(table: string, outcome: Outcome): number {
     });
   }
   if (outcome.kind === "unknown") {
-    printError({ message: outcome.reason, remedy: outcome.remedy });
+    printError({ code: "uncertain", message: outcome.reason, remedy: outcome.remedy });
     return EXIT.unknown;
   }
   if (outcome.kind === "unchanged" || outcome.unfinished === undefined) return EXIT.done;
-  printError(outcome.unfinished);
+  printError({ code: "io", ...outcome.unfinished });
   return EXIT.partlyDone;
 }

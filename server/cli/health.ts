@@ -5,7 +5,7 @@ import type { Work } from "../../format/model/work";
 import type { HealthFinding, StorageUsage, StorageCategory } from "../protocol";
 import type { TableService } from "../service/service";
 import type { JsonOption } from "./arguments";
-import { EXIT, printJsonLine, printLines, printError, tableLines } from "./terminal";
+import { EXIT, printJsonLine, printLines, printErrorLines, errorJson, tableLines } from "./terminal";
 
 const CATEGORIES: Readonly<Record<StorageCategory, string>> = {
   live: "live data",
@@ -69,12 +69,16 @@ export async function runHealth(
   }
 
   if (options.json === true)
-    printJsonLine({ findings: findings.map(findingJson), storage: usage ? storageJson(usage) : null });
+    printJsonLine({
+      findings: findings.map(findingJson),
+      storage: usage ? storageJson(usage) : null,
+      error: problem && errorJson(problem),
+    });
   else {
     printLines(findings.length === 0 ? ["No maintenance is due.", ""] : findings.flatMap(findingLines));
     if (usage !== undefined) printLines(storageLines(usage));
   }
   if (problem === undefined) return EXIT.done;
-  printError(problem);
+  printErrorLines(problem);
   return EXIT.failed;
 }

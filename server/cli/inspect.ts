@@ -5,7 +5,15 @@ import type { Section } from "../../format/features/files/data-file";
 import type { ResultSet } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
-import { EXIT, printJsonLine, printLines, printError, displayPath, tableLines } from "./terminal";
+import {
+  EXIT,
+  printJsonLine,
+  printLines,
+  printErrorLines,
+  errorJson,
+  displayPath,
+  tableLines,
+} from "./terminal";
 
 export interface InspectOptions {
   readonly json?: boolean;
@@ -61,8 +69,14 @@ export async function runInspect(
       ({ section, columns, rows, total }) =>
         [section.name, { columns: columns.map(({ name }) => name), rows, total }] as const,
     );
-    printJsonLine({ location, kind, sizeBytes, sections: Object.fromEntries(entries) });
+    printJsonLine({
+      location,
+      kind,
+      sizeBytes,
+      sections: Object.fromEntries(entries),
+      error: problems[0] && errorJson(problems[0]),
+    });
   } else printLines([`${displayPath(location)}: ${description}`, ...read.flatMap(sectionLines)]);
-  problems.forEach(printError);
+  problems.forEach(printErrorLines);
   return problems.length === 0 ? EXIT.done : EXIT.failed;
 }

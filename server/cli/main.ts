@@ -35,6 +35,8 @@ import {
   printJsonLine,
   printLines,
   printError,
+  printErrorsAsJson,
+  printJsonError,
   reportLostOutput,
   showProgress,
 } from "./terminal";
@@ -60,11 +62,13 @@ function interruptibleWork(): Work {
   return { signal: interruption.signal, report: showProgress };
 }
 
+const USAGE_REMEDY = "Add --help to see how it is used.";
+
 const program = new Command("lakescope")
   .description("Query, lint, evolve and compact Apache Iceberg and Delta Lake tables, with no cluster.")
   .version(version)
   .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "lakescope:")) })
-  .showHelpAfterError("Add --help to see how it is used.")
+  .showHelpAfterError(USAGE_REMEDY)
   .exitOverride();
 
 const YES = "remove files without asking first";
@@ -111,14 +115,17 @@ program
 tableCommand(
   program,
   "diff",
-  "show what changed between two versions, or in one commit: definition, files and rows",
+  "show what changed between two versions or in one commit, or how two tables differ",
 )
-  .argument("<from>", VERSION_FORMS)
+  .argument("<from>", `${VERSION_FORMS}; or another table, to compare this one with`)
   .argument("[to]", "without it, the commit <from> is compared with the one before")
   .option("--key <columns>", KEY)
   .option("--where <condition>", "show only the rows that meet it")
   .option("--limit <rows>", "the most rows to print; by default 50, or 100000 as JSON", wholeNumber)
   .addOption(dialectOption())
+  .option("--at <version>", "with two tables, the version of the first")
+  .option("--other-at <version>", "with two tables, the version of the second")
+  .option("--output <file>", "write every changed row to a .csv, .json, .jsonl or .parquet file")
   .option("--json", "print the diff as JSON")
   .action(async (table: string, from: string, to: string | undefined, options: DiffOptions) => {
     const { runDiff } = await import("./diff");
@@ -246,10 +253,19 @@ watchOutput((message) => {
 // name contains a space, which tells the two apart.
 const words = process.argv.map((word) => (/^--(?![a-z][a-z-]*=).*\s/s.test(word) ? ` ${word}` : word));
 
+// The words are looked at directly, because parsing them may itself fail.
+if (words.includes("--json")) printErrorsAsJson();
+
 program
   .parseAsync(words)
   .catch((error: unknown) => {
     if (!(error instanceof CommanderError)) printError(asTableError(error));
+    else if (error.exitCode !== 0)
+      printJsonError({
+        code: "invalid",
+        message: error.message.replace(/^error: /, ""),
+        remedy: USAGE_REMEDY,
+      });
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.failed;
   })
   .finally(clearProgress)

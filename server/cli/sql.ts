@@ -1,7 +1,6 @@
 // lakescope sql
-import path from "node:path";
-import { bytesText, countText } from "../../format/base/display";
-import { asTableError, invalid, present } from "../../format/base/errors";
+import { countText } from "../../format/base/display";
+import { asTableError, present } from "../../format/base/errors";
 import { NO_RESULT, type Outcome } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
 import type { DialectParams, Engine } from "../protocol";
@@ -10,6 +9,7 @@ import type { TableService } from "../service/service";
 import { type PreparedStatement, prepareScript } from "../service/statements";
 import { type ChangeOptions, exitStatusOf, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";
+import { exportedLines, outputFile } from "./exported";
 import { EXIT, recordChange, printJsonLine, printLines, printError, tableLines } from "./terminal";
 
 export interface SqlOptions extends ChangeOptions, DialectParams {
@@ -74,9 +74,9 @@ export async function runSql(
       work.signal.throwIfAborted();
       // A mistyped table is an error even for a query that does not read it.
       if (
-        statement.kind === "query" &&
+        (statement.kind === "query" || statement.kind === "show") &&
         commits + previews === 0 &&
-        scope.catalog === undefined &&
+        (scope.catalog ?? scope.warehouse) === undefined &&
         options.engine !== "spark"
       )
         await service.open(scope.table ?? table);
@@ -86,12 +86,13 @@ export async function runSql(
       if (outcome?.kind === "committed") commits++;
       if (statement.kind === "change" && outcome === undefined) previews++;
     } catch (error) {
-      const { message, remedy } = asTableError(error);
+      const { code, message, remedy } = asTableError(error);
       const landed =
         commits === 0
           ? ""
           : ` The ${countText(commits, "change")} before it ${commits === 1 ? "was" : "were"} committed.`;
       printError({
+        code,
         message: statements.length === 1 ? message : `Statement ${index + 1}: ${message}`,
         remedy: remedy + landed,
       });
@@ -108,19 +109,12 @@ export async function runExport(
   { json, output = "" }: SqlOptions,
   work: Work,
 ): Promise<number> {
-  if (/^\w{2,}:\/\//.test(output))
-    throw invalid(`${output} is not a path on this machine.`, "Write the file here, and then upload it.");
   const { exportRows } = await import("../service/export");
-  const file = path.resolve(output);
+  const file = outputFile(output);
   const rows = { ...(await scopeAt(service, table)), dialect: work.scope?.dialect, statement };
   const exported = await exportRows(service, { file, rows }, work);
   recordChange();
   if (json === true) printJsonLine({ file, ...exported });
-  else {
-    printLines([
-      `Wrote ${countText(exported.rowCount, "row")} to ${file} (${bytesText(exported.sizeBytes)}).`,
-      ...exported.warnings.map((warning) => `  Warning: ${warning}`),
-    ]);
-  }
+  else printLines(exportedLines({ file, ...exported }));
   return EXIT.done;
 }

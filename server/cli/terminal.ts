@@ -1,7 +1,7 @@
 // What the command line prints, and its exit statuses.
 import path from "node:path";
 import stringWidth from "string-width";
-import type { Refusal } from "../../format/base/errors";
+import type { Refusal, TableError } from "../../format/base/errors";
 import type { ResultSet } from "../../format/model/plan";
 import type { Cell } from "../../format/model/value";
 import type { Progress } from "../../format/model/work";
@@ -55,7 +55,30 @@ export function printJsonLine(value: unknown): void {
   printLines([text.replaceAll(`"${mark}"`, "-0.0")]);
 }
 
-export function printError({ message, remedy }: Refusal): void {
+let printsJsonErrors = false;
+
+/** From now on, each error is also a line of JSON on standard output. */
+export function printErrorsAsJson(): void {
+  printsJsonErrors = true;
+}
+
+type Failure = Pick<TableError, "code" | "message" | "remedy">;
+
+export function errorJson({ code, message, remedy }: Failure): Failure {
+  return { code, message: concealed(message), remedy: withManualPath(concealed(remedy)) };
+}
+
+export function printJsonError(failure: Failure): void {
+  if (printsJsonErrors) printJsonLine({ error: errorJson(failure) });
+}
+
+export function printError(failure: Failure): void {
+  printErrorLines(failure);
+  printJsonError(failure);
+}
+
+/** Only on standard error, for a command whose one JSON document holds the error itself. */
+export function printErrorLines({ message, remedy }: Refusal): void {
   clearProgress();
   const lines = [`lakescope: ${concealed(message)}`, withManualPath(concealed(remedy))];
   write(process.stderr, `${lines.map(printable).join("\n")}\n`);
@@ -73,7 +96,7 @@ export function reportLostOutput(message: string, status: number): void {
   const remedy = hasChanged
     ? "Changes were made, and they stand. See what they were before running the command again."
     : "Send it somewhere that can be written, and run the command again.";
-  printError({ message, remedy });
+  printErrorLines({ message, remedy });
   if (status !== EXIT.unknown) process.exitCode = hasChanged ? EXIT.partlyDone : EXIT.failed;
 }
 

@@ -12,6 +12,7 @@ import { withConnections } from "./scope";
 import { statementScope } from "./script-scope";
 import { withEvaluatedTimes } from "./times";
 import type { TableOpener } from "./opener";
+import { shownSql } from "./show";
 
 /** Where the rows come from, and the scope in which their SQL is built. */
 interface Source {
@@ -22,15 +23,17 @@ interface Source {
 async function querySource(opener: TableOpener, params: StatementParams): Promise<Source> {
   const statements = parseStatements(params.statement, params);
   const statement = soleStatement(statements);
-  if (statement?.kind !== "query")
+  if (statement?.kind !== "query" && statement?.kind !== "show")
     throw invalid(
       "Only the rows of one query can be exported.",
       "Give one query, after any SET, USE or temporary view.",
     );
-  const scope = statementScope(opener, await withConnections(opener, params, statements), statement.state);
+  const connected = await withConnections(opener, params, statements);
+  const scope = statementScope(opener, connected, statement.state);
   return {
     scope,
     async sql(session) {
+      if (statement.kind === "show") return shownSql(opener, connected, statement, session);
       const { query } = await withEvaluatedTimes(statement, scope, session.signal);
       return (await prepareQuery(session, undefined, query, { taken: Infinity })).sql;
     },

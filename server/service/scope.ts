@@ -1,140 +1,98 @@
-// The tables that a statement may name, and where a new one goes.
+// The tables that a statement may name.
 import { getOrCreate } from "../../format/base/collections";
-import { listText } from "../../format/base/display";
-import { invalid, notFound } from "../../format/base/errors";
-import { locationIn } from "../../format/common/create/replacement";
-import { traitsOf } from "../../format/model/operation-traits";
 import type { Table } from "../../format/model/table";
-import type { Scope, SqlSettings } from "../../format/model/work";
+import type { QueryTable, Scope, SqlSettings } from "../../format/model/work";
 import { tableReferencesIn } from "../../format/sql/table-references";
 import type { ScriptState } from "../../format/sql/statements/state";
-import type { ChangeStatement, Statement } from "../../format/sql/statements/statements";
-import { TABLE_NAME, isFileName, isDefaultTableName, noSuchTable } from "../../format/sql/table-names";
+import type { Statement } from "../../format/sql/statements/statements";
+import { isDefaultTableName } from "../../format/sql/table-names";
+import { ensurePathFormat } from "../../format/sql/table-paths";
 import { readTokens, tokenize } from "../../format/sql/tokens";
-import { absoluteLocation, joinLocation, parentLocation, remoteScheme } from "../../format/storage/location";
+import { relativeLocation } from "../../format/storage/location";
 import { isPrefix } from "../connections/definition";
-import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
-import { tableName } from "../../format/tables/discovery";
+import { addressOf, pathOfAddress } from "../protocol";
+import { discoverTables, tableName } from "../../format/tables/discovery";
+import { locateTable } from "../../format/tables/formats";
+import { type Catalogs, beforeUse, connectionOf, currentPlace } from "./current";
 import type { TableOpener } from "./opener";
+import { openFilesNamed } from "./paths";
+import { locationNamed, namesIn, openNamed } from "./lookup";
+import { targetLocation } from "./targets";
 
-/** A storage prefix may hold tables directly, but a catalog holds them only in namespaces. */
-type NamedConnection = Readonly<{ name: string; isPrefix: boolean }>;
+export type NamingScope = Catalogs & SqlSettings;
 
-export interface NamingScope extends StatementScope, SqlSettings {
-  /** The connections that a name may start with. */
-  readonly connections?: readonly NamedConnection[];
-  /** The connection in which other names are looked up, as with Spark's current catalog. */
-  readonly catalog?: string;
-}
-
-/** The scope in which `given` is `t`. If `given` is a connection, unqualified names are looked up in it. */
+/** The scope in which `given` is `t`. If `given` is a connection, or a folder of tables, names are looked up in it. */
 export async function scopeAt(opener: TableOpener, given: string): Promise<NamingScope> {
   const { address, entry, connection } = await opener.route(given);
-  if (connection === undefined || address !== addressOf([connection.name])) return { table: address };
+  if (connection === undefined) {
+    const isFolder = (await opener.storage.list(address).catch(() => [])).length > 0;
+    const isWarehouse = isFolder && !(await locateTable(opener.storage, address).then(Boolean, () => false));
+    return isWarehouse ? { table: address, warehouse: address } : { table: address };
+  }
+  if (address !== addressOf([connection.name])) return { table: address };
   // A prefix in a store may itself be a table.
   return { catalog: connection.name, table: entry === undefined ? address : undefined };
 }
 
 /** The scope of a statement, given what the statements before it have set. */
-export function scopeIn(scope: NamingScope, { dialect, timeZone }: ScriptState): NamingScope {
-  return { ...scope, dialect, timeZone };
+export function scopeIn(scope: NamingScope, { dialect, timeZone, uses }: ScriptState): NamingScope {
+  return { ...scope, dialect, timeZone, uses };
 }
 
-/** Adds the connections to a scope. Finding them takes time, so it is skipped if the statements cannot name one. */
+/** A table's folders below the warehouse, as a dotted name. */
+function nameIn(warehouse: string, location: string): string {
+  return tableName(location, relativeLocation(warehouse, location)?.split("/").length);
+}
+
+/** The editor finds the tables again before each statement. The command line must add those that its script creates. */
+function withCreated(scope: NamingScope, statements: readonly Statement[] = []): NamingScope {
+  return statements.reduce((known, statement) => {
+    if (statement.kind !== "change" || statement.operation.kind !== "create-table") return known;
+    const within = scopeIn(known, statement.state);
+    if (locationNamed(within, statement.table) !== undefined) return known;
+    const location = targetLocation(within, statement);
+    if (pathOfAddress(location) !== undefined) return known;
+    const name = beforeUse(within, statement.table)[1]
+      .join(".")
+      .replace(/^default\./i, "");
+    return { ...known, tables: [...(known.tables ?? []), { name, location }] };
+  }, scope);
+}
+
+/** Adds the connections, and a warehouse's tables. Finding them takes time, so it is skipped if only `t` is named. */
 export async function withConnections(
-  { connections }: TableOpener,
+  { connections, storage }: TableOpener,
   scope: NamingScope,
   statements?: readonly Statement[],
 ): Promise<NamingScope> {
   const isOtherName = ([first = ""]: readonly string[]): boolean => !isDefaultTableName([first]);
+  const { warehouse } = scope;
   const namesOthers = (statement: Statement): boolean =>
-    (statement.kind === "change" && isOtherName(statement.table)) ||
+    statement.kind === "show" ||
+    (statement.kind === "change" &&
+      (isOtherName(statement.table) || "like" in statement.operation || "clone" in statement.operation)) ||
+    statement.state.uses !== undefined ||
+    (statement.kind === "session" && statement.next.uses !== undefined) ||
     tableReferencesIn(readTokens(statement.text, true)).some(
-      ({ path }) => path.length > 1 && isOtherName(path),
+      ({ path }) => (path.length > 1 || warehouse !== undefined) && isOtherName(path),
     );
-  if (connections === undefined || statements?.some(namesOthers) === false) return scope;
-  const all = (await connections.all()).map((each) => ({
+  if (statements?.some(namesOthers) === false) return scope;
+  const all = (await connections?.all())?.map((each) => ({
     name: each.name,
     isPrefix: "settings" in each && isPrefix(each.settings),
   }));
-  return { ...scope, connections: all };
+  const connected = { ...scope, connections: all ?? scope.connections };
+  if (scope.tables !== undefined) return connected;
+  if (warehouse === undefined) return withCreated(connected, statements);
+  const found = await discoverTables(storage, [warehouse], new AbortController().signal);
+  const tables = found.map(({ location }) => ({ name: nameIn(warehouse, location), location }));
+  return withCreated({ ...connected, tables }, statements);
 }
 
-function connectionOf(scope: NamingScope, first = ""): NamedConnection | undefined {
-  return scope.connections?.find(({ name }) => name.toLowerCase() === first.toLowerCase());
-}
-
-/** A name's first part is taken as a catalog only if the name has at least `minParts` parts. */
-function addressNamed(scope: NamingScope, path: readonly string[], minParts = 3): string | undefined {
-  const connection = connectionOf(scope, path[0]);
-  if (connection !== undefined && path.length >= (connection.isPrefix ? 2 : minParts))
-    return addressOf([connection.name, ...path.slice(1)]);
-  return scope.catalog === undefined || isDefaultTableName(path)
-    ? undefined
-    : addressOf([scope.catalog, ...path]);
-}
-
-/** The scope's own catalog, or else the first connection that the statement names. */
+/** The current catalog, or else the first connection that the statement names. */
 export function catalogIn(scope: NamingScope, statement: string): string | undefined {
   const named = tableReferencesIn(tokenize(statement)).map(({ path }) => connectionOf(scope, path[0])?.name);
-  return scope.catalog ?? named.find((name) => name !== undefined);
-}
-
-/**
- * A table in a folder also matches a longer name than it needs, such as `sales.orders` for the only `orders`. A table
- * in a connection matches only its whole name, and need not exist.
- */
-export function locationNamed(scope: NamingScope, path: readonly string[]): string | undefined {
-  if (scope.table !== undefined && isDefaultTableName(path)) return scope.table;
-  const tables = (scope.tables ?? []).filter(({ location }) => pathOfAddress(location) === undefined);
-  const wanted = path.join(".");
-  const address = addressNamed(scope, path);
-  for (const fold of [(name: string): string => name, (name: string): string => name.toLowerCase()]) {
-    const named = tables.filter(({ name }) => fold(name) === fold(wanted));
-    const ending = tables.filter(({ location }) => fold(tableName(location, path.length)) === fold(wanted));
-    const matches = named.length > 0 || address !== undefined ? named : ending;
-    if (address !== undefined && matches[0] !== undefined) {
-      throw invalid(
-        `${wanted} is both ${matches[0].location} and a name in a connection.`,
-        "Rename the connection, or the folder.",
-      );
-    }
-    if (new Set(matches.map(({ location }) => location)).size > 1) {
-      const names = matches.map(({ name, location }) => (named.length > 0 ? location : name));
-      throw invalid(`More than one table is named ${wanted}.`, `Say which: ${listText(names)}.`);
-    }
-    if (matches[0] !== undefined) return matches[0].location;
-  }
-  return address;
-}
-
-/**
- * Undefined if the name is not a table's. `prod.sales.orders.snapshots` could be a table, so it counts as an
- * inspection table only if it fails to open and `prod.sales.orders` opens.
- */
-export async function openNamed<Opened>(
-  scope: NamingScope,
-  path: readonly string[],
-  open: (location: string) => Promise<Opened>,
-): Promise<Opened | undefined> {
-  const location = locationNamed(scope, path);
-  if (location === undefined) return undefined;
-  // With a current catalog every name has an address, but one such as 'rows.csv' means a file.
-  if (pathOfAddress(location) !== undefined && path.length === 1 && isFileName(path[0] ?? ""))
-    return undefined;
-  try {
-    return await open(location);
-  } catch (error) {
-    const outer =
-      pathOfAddress(location) && path.length > 1 ? locationNamed(scope, path.slice(0, -1)) : undefined;
-    const isInspection = outer !== undefined && (await open(outer).then(Boolean, () => false));
-    if (isInspection) return undefined;
-    throw error;
-  }
-}
-
-export function namesIn({ table, tables = [] }: StatementScope): string[] {
-  return [...(table === undefined ? [] : [TABLE_NAME]), ...tables.map(({ name }) => name)];
+  return currentPlace(scope).catalog ?? named.find((name) => name !== undefined);
 }
 
 /** Each table is opened once, so that a statement sees one version of it however often it is named. */
@@ -143,6 +101,7 @@ export function scopeOf(
   scope: NamingScope,
   opened = new Map<string, Promise<Table>>(),
 ): Scope {
+  const named = new Map<string, Promise<QueryTable | undefined>>();
   const open = (location: string): Promise<Table> =>
     getOrCreate(opened, location, () => opener.open(location));
   return {
@@ -150,66 +109,12 @@ export function scopeOf(
     timeZone: scope.timeZone,
     folder: scope.folder,
     tableNames: namesIn(scope),
-    tableNamed: (path) => openNamed(scope, path, open),
+    async tableNamed(path) {
+      const files = await getOrCreate(named, JSON.stringify(path), () => openFilesNamed(opener, scope, path));
+      if (files !== undefined) return files;
+      const table = await openNamed(scope, path, open);
+      if (table !== undefined) ensurePathFormat(path, table.format);
+      return table;
+    },
   };
-}
-
-/** Where a new table goes: beside the other tables of its namespace, or else under the scope's folder. */
-function newLocation({ tables = [], folder }: StatementScope, path: readonly string[]): string | undefined {
-  const illegal = path.find((part) => !/^[^.\\/:*?"<>|\p{Cc}]+$/u.test(part) || part.trim() !== part);
-  if (illegal !== undefined) {
-    throw invalid(
-      `"${illegal}" cannot be the name of a table's folder.`,
-      "Use letters, digits, underscores and hyphens.",
-    );
-  }
-  const namespace = path.slice(0, -1).join(".");
-  const parents = new Set(
-    tables.flatMap(({ location }) => (remoteScheme(location) === undefined ? parentLocation(location) : [])),
-  );
-  const folders = [...parents].filter(
-    (parent) =>
-      namespace !== "" && tableName(parent, path.length - 1).toLowerCase() === namespace.toLowerCase(),
-  );
-  if (folders.length > 1)
-    throw invalid(
-      `More than one folder is named ${namespace}.`,
-      `Add a parent's name: ${listText(folders)}.`,
-    );
-  if (folders[0] !== undefined) return joinLocation(folders[0], ...path.slice(-1));
-  return folder === undefined ? undefined : joinLocation(absoluteLocation(folder), ...path);
-}
-
-/** The folder, file or address of what a statement changes or creates. */
-export function targetLocation(scope: NamingScope, { table, catalog, operation }: ChangeStatement): string {
-  const connection = isDefaultTableName(table) ? undefined : connectionOf(scope, catalog);
-  const isNamespace = operation.kind === "create-namespace" || operation.kind === "drop-namespace";
-  const known =
-    connection === undefined
-      ? ((isNamespace ? addressNamed(scope, table, 2) : undefined) ?? locationNamed(scope, table))
-      : addressNamed({ connections: [connection], catalog: connection.name }, table);
-  if (known !== undefined) return known;
-  if (isNamespace || operation.kind === "register-table") {
-    throw notFound(
-      `${table.join(".")} does not start with the name of a connection.`,
-      scope.connections?.length
-        ? `The connections are ${listText(scope.connections.map(({ name }) => name))}.`
-        : "Add one first: see docs/connections.md.",
-    );
-  }
-  if (operation.kind === "create-table" && operation.location !== undefined)
-    return locationIn(scope, operation.location);
-  const createsTable = traitsOf(operation.kind).target === "folder";
-  // On the command line, a statement can create only `t` or a table in a connection.
-  if (
-    !createsTable ||
-    (scope.table !== undefined && scope.tables === undefined && scope.folder === undefined)
-  )
-    throw noSuchTable(table, namesIn(scope));
-  const location = newLocation(scope, table);
-  if (location !== undefined) return location;
-  throw invalid(
-    `There is no folder to make ${table.join(".")} in.`,
-    "Save the statement in a .lake.sql file: the table is made beside it.",
-  );
 }

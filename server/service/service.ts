@@ -21,6 +21,7 @@ import { type PlanOptions, type Target, ensureWritable, planTarget, resolveTarge
 import { PlanStore } from "./plans";
 import type { NamingScope } from "./scope";
 import { endpointFor, requiredEndpoint, sparkTableOf } from "./spark";
+import { withSparkOffer } from "./spark-offer";
 
 type QueryResult = ResultSet & { truncated: boolean };
 
@@ -134,7 +135,7 @@ export class TableService extends TableOpener {
       if (!(cause instanceof ForeignFormatError)) throw cause;
       throw unsupported(
         cause.message,
-        "Run the query on Spark: with --engine spark, or with Run on Spark in the editor.",
+        "Give the table a Spark Connect endpoint, if it has none, and run the query with --engine spark or Run on Spark.",
       );
     });
   }
@@ -171,6 +172,9 @@ export class TableService extends TableOpener {
     options: PlanOptions,
   ): Promise<protocol.PlannedChange> {
     if (options.dryRun !== true) ensureWritable(target, operation, options.engine);
-    return this.plans.keep(await planTarget(this, target, operation, work, options));
+    const plan = await planTarget(this, target, operation, work, options).catch(async (error: unknown) => {
+      throw options.engine === "spark" ? error : await withSparkOffer(this, target, operation, work, error);
+    });
+    return this.plans.keep(plan);
   }
 }

@@ -125,6 +125,8 @@ export function ensureSparkCanRun({ kind, state }: Statement): void {
   const lost = [
     ...(timeZone === "UTC" ? [] : ["the script's time zone"]),
     ...((views?.size ?? 0) === 0 ? [] : ["temporary views"]),
+    // A change's tables are found here, but a query's text goes to Spark as it is.
+    ...(kind === "query" && state.uses !== undefined ? ["the namespace that USE chose"] : []),
     ...(settings?.has(WAP_BRANCH) === true ? [WAP_BRANCH] : []),
   ];
   if (lost.length > 0)

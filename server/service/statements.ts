@@ -11,12 +11,14 @@ import {
   parseStatements,
 } from "../../format/sql/statements/statements";
 import { isDefaultTableName } from "../../format/sql/table-names";
+import { ensurePathFormat, tablePathOf } from "../../format/sql/table-paths";
 import { dottedName } from "../connections/listing";
 import { type PlanParams, type StatementResult, type TableEntry, pathOfAddress } from "../protocol";
 import { tableName } from "../../format/tables/discovery";
 import { DryRunService } from "./dry-run";
 import { type PlanOptions, onlyListsFiles, resolveTarget } from "./planning";
-import { type NamingScope, catalogIn, scopeIn, targetLocation, withConnections } from "./scope";
+import { type NamingScope, catalogIn, scopeIn, withConnections } from "./scope";
+import { targetLocation } from "./targets";
 import type { TableService } from "./service";
 import { statementScope } from "./script-scope";
 import { ensureSparkCanRun, withSettings, withTableDefaults } from "./settings";
@@ -51,7 +53,7 @@ export class RefusalWithTable extends TableError {
 function displayName(location: string, written: readonly string[]): string {
   const path = pathOfAddress(location);
   if (path !== undefined) return dottedName(path);
-  return isDefaultTableName(written) ? tableName(location) : written.join(".");
+  return isDefaultTableName(written) || tablePathOf(written) ? tableName(location) : written.join(".");
 }
 
 function withQuarantine({ operation, text }: ChangeStatement): Operation {
@@ -113,6 +115,7 @@ export async function prepareScript(
       const timed = operationOf(await withEvaluatedTimes(statement, tables, work.signal));
       const target = await resolveTarget(service, location, timed);
       const operation = withSettings(timed, state, target.table);
+      if (operation.kind !== "convert-to-delta") ensurePathFormat(name, target.format);
       const table = { location, name: displayName(location, name), format: target.format };
       const planned = await service
         .preview(target, operation, { ...work, scope: tables }, { ...planning, name })
@@ -150,16 +153,29 @@ export async function prepareScript(
   function prepare(statement: Statement): PreparedStatement {
     const { kind, text, state } = statement;
     const names = scopeIn(connected, state);
-    if (options.engine === "spark" && kind !== "session") ensureSparkCanRun(statement);
+    if (options.engine === "spark" && kind !== "session" && kind !== "show") ensureSparkCanRun(statement);
     if (kind === "explain")
       return { kind, text, removesFiles: false, run: prepareExplain(names, statement.explained) };
     if (kind === "change") return prepareChange(names, statement);
     if (kind === "query")
       return { kind, text, removesFiles: false, run: (work) => runQuery(names, statement, work) };
-    const { summary, result } = statement;
+    if (kind === "show") {
+      const run = async ({ signal }: Work): Promise<StatementResult> => {
+        const { runShow } = await import("./show");
+        return { kind: "rows", ...(await runShow(service, connected, statement, signal, options.limit)) };
+      };
+      return { kind, text, removesFiles: false, run };
+    }
+    const { summary, result, next } = statement;
     const shown: StatementResult =
       result === undefined ? { kind, summary } : { kind: "rows", ...result, truncated: false };
-    return { kind, text, removesFiles: false, run: () => Promise.resolve(shown) };
+    async function run({ signal }: Work): Promise<StatementResult> {
+      // A dry run has not made the namespaces that its earlier statements create.
+      if (next.uses !== state.uses && options.dryRun !== true)
+        await (await import("./show-names")).ensureCurrentExists(service, scopeIn(connected, next), signal);
+      return shown;
+    }
+    return { kind, text, removesFiles: false, run };
   }
 
   return statements.map(prepare).map((prepared) => ({

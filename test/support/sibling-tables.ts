@@ -1,7 +1,8 @@
 // Tables in one folder, whose statements name each other.
 import path from "node:path";
 import { parseStatements } from "../../format/sql/statements/statements";
-import { scopeOf, targetLocation } from "../../server/service/scope";
+import { scopeOf } from "../../server/service/scope";
+import { targetLocation } from "../../server/service/targets";
 import { tableAt, temporaryFolder, work } from "./tables";
 
 /** Plans a statement in a scope that has these tables, given as `{ name: location }`. */

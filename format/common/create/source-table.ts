@@ -5,16 +5,24 @@ import type { FormatName } from "../../model/version";
 import type { QueryTable, Work } from "../../model/work";
 import { noSuchTable } from "../../sql/table-names";
 
+function isTable(table: QueryTable): table is QueryTable & { readonly format: FormatName } {
+  return table.format !== "parquet";
+}
+
 /** Undefined for a definition that names none. */
 export async function sourceTableOf(
   { like, clone }: TableDefinition,
   { scope }: Work,
-): Promise<QueryTable | undefined> {
+): Promise<(QueryTable & { readonly format: FormatName }) | undefined> {
   const name = like ?? clone?.table;
   if (name === undefined) return undefined;
   const table = await scope?.tableNamed?.(name);
   if (table === undefined) throw noSuchTable(name, scope?.tableNames);
-  return table;
+  if (isTable(table)) return table;
+  throw unsupported(
+    `${like ? "LIKE" : "SHALLOW CLONE"} of plain Parquet files is not supported.`,
+    "Write CREATE TABLE … AS SELECT * FROM the files, with LIMIT 0 for only their columns.",
+  );
 }
 
 /** The source's own metadata, from `opened`, which holds that of every open table of the format. */

@@ -6,7 +6,7 @@ import { type Filter, type PairCounts, type Session, prepareFilter, readResult }
 import type { ComparedColumns } from "../../model/history";
 import { fieldById, fieldByPath, findField, isRepeated, nameOf, typeText } from "../../model/schema";
 import type { Cell } from "../../model/value";
-import { positionalNames } from "../../sql/duckdb/sql-text";
+import { positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { splitDottedName } from "../../sql/tokens";
 import type { Storage } from "../../storage/storage";
 import type { ChangedRow, ChangedRows } from "./types";
@@ -71,6 +71,20 @@ export async function firstRows(
     const changed = [...after.keys()].filter((at) => !isDeepStrictEqual(before[at], after[at]));
     return { change, cells: after, before, changed };
   });
+}
+
+/** Takes a query for every changed row, while its session is open. */
+export type SaveRows = (session: Session, sql: string) => Promise<void>;
+
+/** All of `pairs` in the form of Delta's change data feed, in the order of `firstRows`. An update is two rows. */
+export function feedSql({ fields }: ComparedColumns, pairs: string): string {
+  const columns = withSqlNames(fields).map(
+    ({ name }, at) => `CASE WHEN is_after THEN c${at} ELSE b${at} END AS ${quoteName(name)}`,
+  );
+  const kinds = `(VALUES ('inserted', 'insert', true), ('deleted', 'delete', false), ('updated', 'update_preimage', false),
+    ('updated', 'update_postimage', true)) AS kinds(change, label, is_after)`;
+  return `SELECT label AS _change_type, ${columns.join(", ")} FROM (${pairs}) AS pairs JOIN ${kinds} USING (change)
+    ORDER BY pairs.change <> 'updated', pairs.change, pairs.file, pairs.pos, kinds.is_after`;
 }
 
 function cellText(cell: Cell | undefined): string {

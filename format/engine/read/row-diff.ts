@@ -134,6 +134,17 @@ export async function changedRows(
   const values = positionalNames(fields.length).join(", ");
   const { removed, added } = await differingRows(session, fields, diff);
   const none = `SELECT ${values}, 1 AS sign, file, pos FROM (${(await readTableFiles(session, diff.after, [], fields)).sql})`;
+  return netRows(session, fields, { removed, added, none }, condition);
+}
+
+/** Cancels the rows that are on both sides. Each query has the columns of `changedRows`, and `none` has no rows. */
+export async function netRows(
+  session: Session,
+  fields: readonly Field[],
+  { removed, added, none }: Record<"removed" | "added", readonly string[]> & { readonly none: string },
+  condition?: string,
+): Promise<string> {
+  const values = positionalNames(fields.length).join(", ");
   const every = unionOf([...removed, ...added]) ?? none;
   const rows =
     condition === undefined

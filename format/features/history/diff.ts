@@ -3,6 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { sumOf } from "../../base/collections";
 import { definitionChanges } from "../../common/diff/definition";
 import {
+  type SaveRows,
+  feedSql,
   filterOn,
   firstRows,
   headingOf,
@@ -59,9 +61,15 @@ export async function compareRows(
   session: Session,
   columns: ComparedColumns,
   difference: FileDiff,
-  { keyIds, condition, limit }: { keyIds: readonly number[]; condition?: string; limit: number },
+  {
+    keyIds,
+    condition,
+    limit,
+    save,
+  }: { keyIds: readonly number[]; condition?: string; limit: number; save?: SaveRows },
 ): Promise<ComparedRows> {
-  const known = condition === undefined ? countedByMetadata(difference, limit) : undefined;
+  const known =
+    condition === undefined && save === undefined ? countedByMetadata(difference, limit) : undefined;
   const { before, after } = known?.first ?? difference;
   const pairedBy = before.files.length > 0 && after.files.length > 0 ? keyIds : [];
   // Perhaps only one of an update's two rows matches, so with a key the condition is applied after pairing.
@@ -74,6 +82,7 @@ export async function compareRows(
     await session.run(`CREATE TABLE ${table} AS ${pairs}`);
     pairs = `FROM ${table}`;
   }
+  await save?.(session, feedSql(columns, pairs));
   return {
     ...(known === undefined ? await countPairs(session, pairs) : { ...known.counts, hasSharedKeys: false }),
     rows: limit === 0 ? [] : await firstRows(session, columns, pairs, limit),
@@ -94,7 +103,7 @@ function tallyOf(changes: readonly FileChange[], wanted: FileChange["change"]): 
 export async function diffOf(
   table: Table,
   range: VersionRange,
-  { key, where, limit }: DiffOptions,
+  { key, where, limit, save }: DiffOptions & { readonly save?: SaveRows },
   { signal, report, scope }: Work,
 ): Promise<Diff> {
   report({ message: "Comparing files" });
@@ -113,6 +122,7 @@ export async function diffOf(
     keyIds,
     condition: filter.sql,
     limit,
+    save,
   });
   const heading = headingOf(comparison, keyIds);
   const isOneCommit = range.includesFrom === true && isDeepStrictEqual(range.from, range.to);

@@ -5,11 +5,13 @@ import { type JsonObject, asObject } from "../../base/json";
 import { readParquetFooter } from "../../codec/parquet/footer";
 import type { VersionSelector } from "../../model/operation";
 import { type DataType, type Field, allFields, fieldByPath, typeText } from "../../model/schema";
+import type { Table } from "../../model/table";
 import type { QueryTable, Scope } from "../../model/work";
 import { toEngineSql } from "../../sql/dialect";
 import { tableUses } from "../../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 import { type TableView, isDefaultTableName, resolveTableName } from "../../sql/table-names";
+import { tablePathOf } from "../../sql/table-paths";
 import { localStorage } from "../../storage/local/local";
 import { fileName, qualifiedLocation } from "../../storage/location";
 import { expressionSql, assignedSql } from "./expressions";
@@ -25,7 +27,7 @@ export interface Cluster {
   readsFile(location: string): void;
 }
 
-export interface SparkTarget extends Pick<QueryTable, "format" | "location"> {
+export interface SparkTarget extends Pick<Table, "format" | "location"> {
   /** Its name in the statement, part by part. */
   readonly name: readonly string[];
   /** Absent when it is yet to be made, or is being repaired. */
@@ -38,7 +40,7 @@ export interface SparkTarget extends Pick<QueryTable, "format" | "location"> {
 export function tableSql({ format, location, name, cluster }: SparkTarget): string {
   if (cluster !== undefined) return sparkPath(cluster.name);
   if (format === "delta") return `delta.${sparkName(location)}`;
-  return sparkPath(isDefaultTableName(name) ? [fileName(location)] : name);
+  return sparkPath(isDefaultTableName(name) || tablePathOf(name) ? [fileName(location)] : name);
 }
 
 /** A call of one of Iceberg's procedures. Each value is SQL, and those that are undefined are left out. */
@@ -172,6 +174,10 @@ export class Translator implements QueryPrinter {
     if (named.inspection !== undefined || named.changesFrom !== undefined)
       throw untranslatable("a read of an inspection table or of table_changes");
     this.#addColumns((await source.stateAt(at, this.signal)).fields);
+    if (source.format === "parquet") {
+      cluster?.readsFile(source.location);
+      return `parquet.${sparkName(cluster === undefined ? source.location : qualifiedLocation(source.location))}`;
+    }
     const name =
       cluster === undefined
         ? tableSql({ format: source.format, location: source.location, name: named.table })

@@ -42,6 +42,7 @@ const EXTENSIONS = {
 const NO_TABLE = /TABLE_OR_VIEW_NOT_FOUND|PATH_(NOT_FOUND|DOES_NOT_EXIST)|DELTA_MISSING_DELTA_TABLE/;
 
 export async function identityOf(table: QueryTable, signal: AbortSignal): Promise<Identity> {
+  if (table.format === "parquet") throw new Error("Plain files have no identity");
   const { fields, rows } = await table.inspect("detail", signal);
   const fact = (name: string): string | undefined => {
     const value = "kind" in rows ? undefined : rows[0]?.[fields.findIndex((field) => field.name === name)];

@@ -1,9 +1,10 @@
 // What follows ALTER TABLE t.
-import { invalid } from "../../base/errors";
+import { invalid, unlessMalformed, unsupported } from "../../base/errors";
 import type { Operation, OperationOf } from "../../model/operation";
 import type { Cursor } from "../cursor";
 import { readLiteral } from "../literals";
-import { readType } from "../types";
+import { isName, isToken } from "../tokens";
+import { parseType, readType } from "../types";
 import {
   readColumn,
   readPartitionField,
@@ -67,9 +68,30 @@ function readCreateRef(cursor: Cursor, whenExists?: OperationOf<"create-ref">["w
   return { kind: "create-ref", type, name, at, whenExists: ifNotExists ? "keep" : whenExists, ...retention };
 }
 
+/** Hive's form gives the column's name again, and then its type. */
+function readRestatedType(cursor: Cursor, column: readonly string[]): string | undefined {
+  const [name, next] = [cursor.peek(), cursor.peek(1)];
+  const isType =
+    isToken(next, "STRUCT", "ARRAY", "MAP") ||
+    unlessMalformed(() => parseType(next?.text ?? "")) !== undefined;
+  if (!isName(name) || !isType || isToken(name, "AFTER")) return undefined;
+  if (name.value.toLowerCase() !== column.at(-1)?.toLowerCase()) {
+    if (isToken(name, "TYPE")) return undefined;
+    throw unsupported(
+      "Renaming a column with CHANGE COLUMN is not supported.",
+      "Write RENAME COLUMN … TO ….",
+    );
+  }
+  cursor.name();
+  return cursor.textOf(() => readType(cursor));
+}
+
 function readAlterColumn(cursor: Cursor): Operation {
   cursor.accept("COLUMN");
   let change: OperationOf<"alter-column"> = { kind: "alter-column", column: cursor.path() };
+  const type = readRestatedType(cursor, change.column);
+  if (type !== undefined) change = { ...change, type };
+  if (type !== undefined && cursor.peek() === undefined) return change;
   do {
     if (cursor.accept("TYPE", "SET DATA TYPE"))
       change = { ...change, type: cursor.textOf(() => readType(cursor)) };
@@ -81,6 +103,8 @@ function readAlterColumn(cursor: Cursor): Operation {
     else if (cursor.accept("DROP DEFAULT")) change = { ...change, default: null };
     else if (cursor.sees("FIRST") || cursor.sees("AFTER"))
       change = { ...change, position: readPosition(cursor) };
+    else if (cursor.sees(","))
+      throw unsupported("ALTER COLUMN of several columns is not supported.", "Write one statement for each.");
     else throw cursor.unexpected("TYPE, COMMENT, DROP NOT NULL, SET DEFAULT, DROP DEFAULT, FIRST or AFTER");
   } while (cursor.peek() !== undefined);
   return change;
@@ -164,4 +188,11 @@ export function readAlteration(cursor: Cursor): Operation {
   throw cursor.unexpected(
     "a change such as ADD COLUMN, RENAME COLUMN, ADD PARTITION FIELD, SET TBLPROPERTIES or CREATE TAG",
   );
+}
+
+/** What follows COMMENT ON TABLE t. */
+export function readTableComment(cursor: Cursor): Operation {
+  cursor.expect("IS");
+  if (cursor.accept("NULL")) return { kind: "unset-properties", ifExists: true, keys: ["comment"] };
+  return { kind: "set-properties", properties: [["comment", cursor.string()]] };
 }

@@ -1,5 +1,5 @@
 // The arguments of a CALL, by position or by name.
-import { invalid } from "../../base/errors";
+import { invalid, unsupported } from "../../base/errors";
 import type { Operation } from "../../model/operation";
 import type { Cursor } from "../cursor";
 import { readPlainValue } from "./definitions";
@@ -95,7 +95,7 @@ export function readArguments(cursor: Cursor, procedure: string, parameters: rea
     refuse(...names) {
       const name = names.find((each) => given.get(each) !== undefined);
       if (name !== undefined)
-        throw invalid(`Lakescope's ${procedure} does not take ${name}.`, "Leave it out.");
+        throw unsupported(`Lakescope's ${procedure} does not take ${name}.`, "Leave it out.");
     },
   };
 }

@@ -99,6 +99,8 @@ export function readProperties(cursor: Cursor): [string, string][] {
 
 /** Starts after the table's name. */
 export function readConvertToDelta(cursor: Cursor): Operation {
+  // It only spares Spark a scan. Here the statistics come from the footers, which are read anyway.
+  cursor.accept("NO STATISTICS");
   const columns = cursor.accept("PARTITIONED BY") ? cursor.enclosedList(readColumn) : undefined;
   return { kind: "convert-to-delta", partitionColumns: columns };
 }

@@ -124,13 +124,15 @@ export function readReorg(cursor: Cursor): Operation {
   return { kind: "rewrite-deletes", where };
 }
 
+/** The modifiers may come in any order. */
 export function readVacuum(cursor: Cursor): Operation {
-  cursor.accept("FULL");
-  let retainHours: number | undefined;
-  if (cursor.accept("RETAIN")) {
-    retainHours = Number(cursor.take("a number of hours", "number"));
-    cursor.expect("HOURS");
+  let vacuum: OperationOf<"vacuum"> = { kind: "vacuum" };
+  for (;;) {
+    if (vacuum.retainHours === undefined && cursor.accept("RETAIN")) {
+      vacuum = { ...vacuum, retainHours: Number(cursor.take("a number of hours", "number")) };
+      cursor.expect("HOURS");
+    } else if (cursor.accept("QUARANTINE")) vacuum = { ...vacuum, quarantine: true };
+    else if (cursor.accept("DRY RUN")) vacuum = { ...vacuum, dryRun: true };
+    else if (!cursor.accept("FULL")) return vacuum;
   }
-  const quarantine = cursor.accept("QUARANTINE") || undefined;
-  return { kind: "vacuum", retainHours, quarantine, dryRun: cursor.accept("DRY RUN") || undefined };
 }

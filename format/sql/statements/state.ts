@@ -6,6 +6,8 @@ import type { SqlSettings } from "../../model/work";
 export interface ScriptState extends SqlSettings {
   /** What the front end chose, and RESET returns to. */
   readonly defaults?: SqlSettings;
+  /** What each USE has named, in order. Only the server can tell a catalog's name from a namespace's. */
+  readonly uses?: readonly (readonly string[])[];
   /** The other settings that SET has been given, by Spark's names. */
   readonly settings?: ReadonlyMap<string, string>;
   /** By name, in lower case. */

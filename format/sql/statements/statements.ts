@@ -3,18 +3,30 @@ import { invalid, unsupported } from "../../base/errors";
 import type { Operation, OperationKind, OperationOf } from "../../model/operation";
 import { traitsOf } from "../../model/operation-traits";
 import type { SqlSettings } from "../../model/work";
-import { Cursor } from "../cursor";
+import { Cursor, SqlError } from "../cursor";
 import { TABLE_NAME, isDefaultTableName, noSuchTable } from "../table-names";
-import { type Token, ensureShallow, isName, isToken, joinTokens, splitDottedName, tokenize } from "../tokens";
-import { readAlteration } from "./alter-table";
+import { readNameOrPath, withPathFormat } from "../table-paths";
+import {
+  type Token,
+  ensureShallow,
+  isName,
+  isToken,
+  joinTokens,
+  quoteIfNeeded,
+  splitDottedName,
+  tokenize,
+} from "../tokens";
+import { readAlteration, readTableComment } from "./alter-table";
 import { readCreateTable, readReplaceTable } from "./create-table";
 import { readConvertToDelta } from "./definitions";
 import { readOptimize, readReorg, readVacuum } from "./maintenance";
 import { readCall } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
 import { readReset, readSet } from "./set";
+import { type Shown, readSetCatalog, readShow, readUse, showsAllProperties } from "./show";
 import { lexStatement } from "./split";
 import { type ScriptState, type StateChange, initialState } from "./state";
+import { ensureNoChangeIn, lackingIn } from "./unsupported";
 import { withStoredText } from "./stored-text";
 import { type TimeExpression, type TimeValue, withTimes } from "./times";
 import { readCreateView, readDropView, viewIn } from "./views";
@@ -39,10 +51,13 @@ export type ChangeStatement = { readonly kind: "change" } & Written & Targeted;
 
 export type QueryStatement = { readonly kind: "query"; readonly query: string } & Written;
 
+export type ShowStatement = { readonly kind: "show"; readonly shown: Shown } & Written;
+
 export type Statement =
   | QueryStatement
   | ({ readonly kind: "session" } & Written & StateChange)
   | ({ readonly kind: "explain"; readonly explained: QueryStatement | ChangeStatement } & Written)
+  | ShowStatement
   | ChangeStatement;
 
 /** The statements that change the script's state. `readRest` starts after the phrase. */
@@ -50,6 +65,8 @@ const ON_SESSION: readonly (readonly [
   starts: readonly string[],
   readRest: (cursor: Cursor, state: ScriptState) => StateChange,
 ])[] = [
+  [["USE"], readUse],
+  [["SET CATALOG"], readSetCatalog],
   [["SET"], readSet],
   [["RESET"], readReset],
   [["CREATE TEMPORARY VIEW", "CREATE TEMP VIEW"], (cursor, state) => readCreateView(cursor, state, false)],
@@ -85,9 +102,13 @@ function readDropTable(cursor: Cursor, ifExists: boolean): Operation {
 
 function readRestore(cursor: Cursor): Operation {
   cursor.accept("TO");
-  if (cursor.accept("VERSION AS OF"))
-    return { kind: "roll-back", to: { kind: "version", id: cursor.integer("a version") }, anyVersion: true };
-  cursor.expect("TIMESTAMP AS OF", "VERSION AS OF");
+  cursor.accept("FOR");
+  if (cursor.accept("VERSION AS OF", "SYSTEM_VERSION AS OF")) {
+    const isQuoted = cursor.peek()?.kind === "string" && /^\d+$/.test(cursor.peek()?.value ?? "");
+    const id = isQuoted ? cursor.string() : cursor.integer("a version");
+    return { kind: "roll-back", to: { kind: "version", id }, anyVersion: true };
+  }
+  if (!cursor.accept("SYSTEM_TIME AS OF")) cursor.expect("TIMESTAMP AS OF", "VERSION AS OF");
   cursor.accept("TIMESTAMP");
   return { kind: "roll-back", to: { kind: "timestamp", timestamp: cursor.string() }, anyVersion: true };
 }
@@ -106,6 +127,7 @@ const ON_TABLE: readonly StatementReader[] = [
   [["DROP TABLE"], (cursor) => readDropTable(cursor, false)],
   [["CONVERT TO DELTA"], readConvertToDelta],
   [["ALTER TABLE"], readAlteration],
+  [["COMMENT ON TABLE"], readTableComment],
   [["INSERT INTO TABLE", "INSERT INTO"], (cursor, _name, state) => readInsert(cursor, "insert", state)],
   [
     ["INSERT OVERWRITE TABLE", "INSERT OVERWRITE"],
@@ -166,10 +188,17 @@ function withAlias({ table, operation }: Targeted): Targeted {
   return { table, operation: { ...operation, alias: operation.alias ?? table.at(-1) } };
 }
 
+function withFormat(targeted: Targeted): Targeted {
+  return { ...targeted, operation: withPathFormat(targeted.table, targeted.operation) };
+}
+
 function readChange(cursor: Cursor, state: ScriptState): Targeted {
+  const takesPath = ["VACUUM", "OPTIMIZE", "RESTORE", "REORG", "GENERATE", "FSCK"].some((word) =>
+    cursor.sees(word),
+  );
   const [, readRest] = ON_TABLE.find(([starts]) => cursor.accept(...starts)) ?? [];
   if (readRest !== undefined) {
-    const table = cursor.path("a table");
+    const table = takesPath ? readNameOrPath(cursor) : cursor.path("a table");
     return withAlias(onBranch({ table, operation: readRest(cursor, table, state) }));
   }
   if (cursor.sees("DROP"))
@@ -192,14 +221,20 @@ function readInspection(cursor: Cursor): string | undefined {
   if (cursor.accept("SHOW TBLPROPERTIES")) name = "properties";
   else if (!cursor.accept("DESCRIBE", "DESC")) return undefined;
   // A table may itself be called history.
-  else if ((cursor.sees("HISTORY") || cursor.sees("DETAIL")) && isName(cursor.peek(1)))
+  else if (
+    (cursor.sees("HISTORY") || cursor.sees("DETAIL")) &&
+    (isName(cursor.peek(1)) || cursor.peek(1)?.kind === "string")
+  )
     name = cursor.name().toLowerCase();
   else {
     cursor.accept("TABLE");
     cursor.accept("EXTENDED", "FORMATTED");
     name = "columns";
   }
-  const table = cursor.textOf(() => cursor.path("a table"));
+  const table =
+    cursor.peek()?.kind === "string"
+      ? readNameOrPath(cursor).map(quoteIfNeeded).join(".")
+      : cursor.textOf(() => cursor.path("a table"));
   return `SELECT * FROM ${table}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
 }
 
@@ -211,9 +246,11 @@ export function changesState(tokens: readonly Token[]): boolean {
 function readStatement(cursor: Cursor, written: Written): Statement {
   const [, readRest] = ON_SESSION.find(([starts]) => cursor.accept(...starts)) ?? [];
   if (readRest !== undefined) return { kind: "session", ...written, ...readRest(cursor, written.state) };
+  if (!showsAllProperties(cursor) && cursor.accept("SHOW"))
+    return { kind: "show", ...written, shown: readShow(cursor) };
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
   if (query !== undefined) return { kind: "query", ...written, query };
-  const change = readChange(cursor, written.state);
+  const change = withFormat(readChange(cursor, written.state));
   if (
     traitsOf(change.operation.kind).target !== "folder" &&
     viewIn(written.state, change.table) !== undefined
@@ -254,9 +291,14 @@ export function parseStatement(
   const timed = isView ? { tokens, expressions: [] } : withTimes(tokens, state.timeZone, values);
   const cursor = new Cursor(script, isView ? tokens : withStoredText(timed.tokens, state.dialect));
   const written = { text: joinTokens(tokens), state, times: values === undefined ? timed.expressions : [] };
-  const statement = cursor.withErrorSpan(() => readStatement(cursor, written));
-  cursor.expectEnd();
-  return statement;
+  ensureNoChangeIn(tokens);
+  try {
+    const statement = cursor.withErrorSpan(() => readStatement(cursor, written));
+    cursor.expectEnd();
+    return statement;
+  } catch (error) {
+    throw (error instanceof SqlError ? lackingIn(tokens, error) : undefined) ?? error;
+  }
 }
 
 /** There is one value for each of the statement's `times`. */

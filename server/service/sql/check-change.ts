@@ -8,13 +8,14 @@ import { type Field, fieldByPath, findField } from "../../../format/model/schema
 import type { Work } from "../../../format/model/work";
 import { valuesRows } from "../../../format/sql/dialect";
 import { TABLE_NAME } from "../../../format/sql/table-names";
+import { ensurePathFormat } from "../../../format/sql/table-paths";
 import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
 import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
 import { inBackticks } from "../../../format/sql/tokens";
 import { noSuchTable } from "../../../format/sql/table-names";
 import { planLocally } from "../planning";
-import { targetLocation } from "../scope";
+import { targetLocation } from "../targets";
 import type { TableOpener } from "../opener";
 import { type Draft, type Drafts, refsOf } from "./drafts";
 
@@ -172,6 +173,7 @@ export async function checkChange(
     }
     if (!isChange(operation)) return undefined;
     const draft = await drafts.at(location);
+    if (draft.stored !== undefined) ensurePathFormat(table, draft.stored.format);
 
     reportAs = { code: "sql-illegal", span: { start: span.start, end: name.end } };
     throwIfRefused(refusalOf(draft, operation));

@@ -10,6 +10,7 @@ import {
 } from "../../../format/sql/statements/script";
 import { type Statement, statementsFrom } from "../../../format/sql/statements/statements";
 import { viewIn } from "../../../format/sql/statements/views";
+import { inBackticks } from "../../../format/sql/tokens";
 import type { ScriptParams } from "../../protocol";
 import { withConnections } from "../scope";
 import type { TableOpener } from "../opener";
@@ -40,6 +41,10 @@ async function checkStatement(
     const view = written.view === undefined ? undefined : viewIn(written.next, [written.view]);
     const [query] = view === undefined ? [] : statementsFrom(view.query, 0, written.state);
     return query === undefined ? [] : checkStatement(opener, drafts, part, query, work);
+  }
+  if (written.kind === "show" && "table" in written.shown) {
+    const query = `SELECT * FROM ${written.shown.table.map(inBackticks).join(".")}`;
+    return checkStatement(opener, drafts, part, { ...written, kind: "query", query }, work);
   }
   const statement = await evaluated(written, drafts, work);
   if (statement?.kind !== "query" && statement?.kind !== "change") return [];

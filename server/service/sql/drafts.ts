@@ -11,12 +11,16 @@ import type { TableRef } from "../../../format/model/version";
 import type { QueryTable, Scope } from "../../../format/model/work";
 import type { ScriptState } from "../../../format/sql/statements/state";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
+import { ensurePathFormat, tablePathOf } from "../../../format/sql/table-paths";
 import { addressOf, pathOfAddress } from "../../protocol";
 import { tableName } from "../../../format/tables/discovery";
-import { type NamingScope, locationNamed, namesIn, openNamed, scopeIn, targetLocation } from "../scope";
+import { locationNamed, namesIn, openNamed } from "../lookup";
+import { type NamingScope, scopeIn } from "../scope";
+import { targetLocation } from "../targets";
 import type { TableOpener } from "../opener";
 import { withScriptState } from "../script-scope";
 import { withSettings, withTableDefaults } from "../settings";
+import { openFilesNamed } from "../paths";
 
 /** Thrown when the answer depends on running the earlier statements. It is never reported as a problem. */
 export class UnknownUntilRun extends Error {}
@@ -95,7 +99,11 @@ export class Drafts implements Scope {
   }
 
   async tableNamed(path: readonly string[]): Promise<QueryTable | undefined> {
+    const files = await openFilesNamed(this.opener, this.names, path);
+    // Learning the columns of plain files would mean listing them on every keystroke.
+    if (files !== undefined) throw new UnknownUntilRun();
     const draft = await this.named(path);
+    if (draft?.stored !== undefined) ensurePathFormat(path, draft.stored.format);
     return draft && this.#emptyTable(draft);
   }
 
@@ -139,7 +147,7 @@ export class Drafts implements Scope {
       }
       const exists = createsTable && (await this.exists(table));
       if (exists && !("orReplace" in operation && operation.orReplace === true)) return;
-      if (createsTable && !exists) this.#add(location, table);
+      if (createsTable && !exists) this.#add(location, tablePathOf(table) ? undefined : table);
       const draft = await this.at(location).catch(() => this.#add(location));
       draft.changes.push(operation);
       draft.fields = this.#fieldsAfter(draft.fields, operation);
@@ -148,10 +156,11 @@ export class Drafts implements Scope {
     }
   }
 
-  /** A name in a connection always has an address, so the table must be opened to know that it exists. */
+  /** A path, or a name in a connection, always has a location, so the table must be opened to know that it exists. */
   async exists(path: readonly string[]): Promise<boolean> {
     const location = locationNamed(this.names, path);
-    if (location === undefined || pathOfAddress(location) === undefined) return location !== undefined;
+    if (location === undefined) return false;
+    if (pathOfAddress(location) === undefined && tablePathOf(path) === undefined) return true;
     return this.at(location).then(Boolean, () => false);
   }
 

@@ -6,7 +6,8 @@ import { openSession } from "../../../format/engine/session/session";
 import { parseStatements } from "../../../format/sql/statements/statements";
 import { localStorage } from "../../../format/storage/local/local";
 import { discoverTables } from "../../../format/tables/discovery";
-import { scopeOf, targetLocation } from "../../../server/service/scope";
+import { scopeOf } from "../../../server/service/scope";
+import { targetLocation } from "../../../server/service/targets";
 import { TableService } from "../../../server/service/service";
 import { signal, tableAt, temporaryFolder } from "../../support/tables";
 

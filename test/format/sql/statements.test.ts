@@ -118,7 +118,7 @@ test.each([
   ["ALTER TABLE t ADD PARTITION FIELD bucket(a)", "wrong arguments"],
   ["INSERT INTO t VALUES ('a)", "quote at line 1, column 23 is never closed"],
   ["MERGE INTO t", "Expected USING"],
-  ["GRANT SELECT ON t TO ada", "but found GRANT at line 1"],
+  ["SELEKT 1", "but found SELEKT at line 1"],
   ["DELETE FROM t WHER id = 1", "Expected WHERE"],
   ["ALTER TABLE t.branch_b DROP COLUMN a", "Only rows can be changed on a branch"],
   ["CALL system.nope('t')", "no procedure named nope"],

@@ -5,7 +5,8 @@ import { awsProfiles } from "../../../format/storage/aws/credentials";
 import { editConnection } from "../../../server/connections/editing";
 import { testConnection } from "../../../server/connections/connection-test";
 import { toResponseError } from "../../../server/lsp/ipc/response-error";
-import { openNamed, targetLocation } from "../../../server/service/scope";
+import { openNamed } from "../../../server/service/lookup";
+import { targetLocation } from "../../../server/service/targets";
 import { parseSettings } from "../../../server/connections/settings";
 import {
   SECRET,

@@ -31,7 +31,7 @@ function widerTypes(metadata: Metadata, field: Field): string[] {
 }
 
 /** A field whose source column or transform is unknown is given by its own name. */
-function termOf({ schema }: Metadata, { name, sourceId, transform }: PartitionField): Term {
+function termOf({ schema }: Metadata, { name, sourceId, transform }: Omit<PartitionField, "id">): Term {
   const source = fieldById(schema.fields, sourceId);
   if (source === undefined || transform.kind === "unknown") return { column: [name], transform: "identity" };
   return {
@@ -56,6 +56,14 @@ export function choicesOf(metadata: Metadata): TableChoices {
       term: termOf(metadata, field),
     })),
     sortOrder: sortOrderText(metadata, metadata.sortOrder),
+    sortFields: metadata.sortOrder.fields.map(({ descending, nullsFirst, ...field }) => ({
+      ...termOf(metadata, { ...field, name: sourceTermText(metadata, { ...field, descending, nullsFirst }) }),
+      descending,
+      nullsFirst,
+    })),
+    identifierFields: metadata.schema.identifierIds
+      .flatMap((id) => fieldById(metadata.schema.fields, id) ?? [])
+      .map(pathOf),
     constraints: [],
     properties: [...metadata.properties],
     knownProperties: KNOWN_PROPERTIES.filter(({ key }) => isSettable(key)).map(({ key, description }) => ({

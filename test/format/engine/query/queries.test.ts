@@ -115,7 +115,7 @@ test("a limit says when it cut the result", async () => {
 });
 
 test.each([
-  ["SELECT * FROM orders", "There is no table named orders.", "Statements call the table t."],
+  ["SELECT * FROM orders", "There is no table named orders.", expect.stringContaining("call the table t.")],
   ["SELECT * FROM t.nope", "There is no inspection table t.nope.", expect.stringContaining("snapshots")],
   ["SELECT parit FROM t", expect.stringContaining('"parit" not found'), expect.stringContaining("parity")],
 ])("%s says what is wrong", (query, message, remedy) =>
