@@ -121,7 +121,12 @@ function kind<const Kind extends string, Shape extends z.ZodRawShape>(
 }
 
 export const operationSchema = z.discriminatedUnion("kind", [
-  kind("create-table", { ...tableDefinition.shape, ifNotExists: z.boolean().optional() }),
+  kind("create-table", {
+    ...tableDefinition.shape,
+    ifNotExists: z.boolean().optional(),
+    /** A folder of Parquet files that an Iceberg table takes its columns from, and shares. */
+    snapshotOf: z.string().optional(),
+  }),
   /** Gives a table a new definition and new rows in one commit, and keeps its history. */
   kind("replace-table", tableDefinition.shape),
   /** Converts a folder of Parquet files in place. By default, its subfolders' names give the partition columns. */

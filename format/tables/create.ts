@@ -55,14 +55,23 @@ export async function planCreate(
     ensureLocatedAt(location, create, work);
     throw invalid(
       message,
-      create.location === undefined
-        ? "Choose another folder, add IF NOT EXISTS, or write CREATE OR REPLACE TABLE."
-        : `It needs no registering: statements can name it ${existing.name}.\`${location}\`.`,
+      create.snapshotOf !== undefined
+        ? "Choose another folder."
+        : create.location === undefined
+          ? "Choose another folder, add IF NOT EXISTS, or write CREATE OR REPLACE TABLE."
+          : `It needs no registering: statements can name it ${existing.name}.\`${location}\`.`,
     );
   }
   ensureLocatedAt(location, create, work);
   await ensureFreeFolder(storage, location);
-  const { source } = create;
+  const { source, snapshotOf } = create;
+  if (snapshotOf !== undefined) {
+    const { planSnapshot } = await import("../iceberg/operations/create/snapshot");
+    const { pendingInFolder } = await import("../iceberg/operations/create/create-filled");
+    return planSnapshot(create, snapshotOf, work, (definition) =>
+      pendingInFolder(storage, location, definition),
+    );
+  }
   if (source === undefined) return format.planCreate(storage, location, create, work);
   const { planCreateFilled } = await import("../common/import/create-filled");
   return planCreateFilled(format, storage, location, { ...create, source }, work);

@@ -72,8 +72,8 @@ export async function withConnections(
     (statement.kind === "change" &&
       (isOtherName(statement.table) || "like" in statement.operation || "clone" in statement.operation)) ||
     statement.state.uses !== undefined ||
-    (statement.kind === "session" && statement.next.uses !== undefined) ||
-    tableReferencesIn(readTokens(statement.text, true)).some(
+    (statement.kind === "session" && (statement.next.uses ?? statement.view) !== undefined) ||
+    tableReferencesIn(readTokens(statement.kind === "query" ? statement.query : statement.text, true)).some(
       ({ path }) => (path.length > 1 || warehouse !== undefined) && isOtherName(path),
     );
   if (statements?.some(namesOthers) === false) return scope;

@@ -7,6 +7,7 @@ import { parseScript } from "../../format/sql/statements/statements";
 import { localStorage } from "../../format/storage/local/local";
 import { normalizeLocation } from "../../format/storage/location";
 import { TableService } from "../../server/service/service";
+import { prepareScript } from "../../server/service/statements";
 import { temporaryFolders } from "./temporary-folders";
 
 export const signal = new AbortController().signal;
@@ -67,4 +68,12 @@ export async function newTable(script, storage = localStorage) {
   const table = tableAt(path.join(temporaryFolder(), "t"), storage);
   await table.run(script);
   return table;
+}
+
+/** Runs a script that changes no table, and returns the rows of its last statement. */
+export async function lastRows({ service, location }, script) {
+  let result;
+  for (const statement of await prepareScript(service, { table: location }, script))
+    result = await statement.run(work);
+  return result.rows;
 }

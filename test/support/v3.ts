@@ -3,6 +3,7 @@ import { collect } from "../../format/base/collections";
 import { readLiveRows } from "../../format/engine/read/relation";
 import { openSession } from "../../format/engine/session/session";
 import { ANY_ROW } from "../../format/model/predicate";
+import { LAST_UPDATED, ROW_ID } from "../../format/model/scan";
 import { signal } from "./tables";
 
 export const versioned = (version) => `USING iceberg TBLPROPERTIES ('format-version' = '${version}')`;
@@ -14,7 +15,7 @@ export async function lineage(table, at?) {
   const state = await (await table.open()).stateAt(at, signal);
   await using session = await openSession(signal);
   const files = await collect(state.files(ANY_ROW, signal));
-  const { sql } = await readLiveRows(session, state, files, [state.fields[0], ...state.hiddenFields]);
+  const { sql } = await readLiveRows(session, state, files, [state.fields[0], ROW_ID, LAST_UPDATED]);
   const rows = await session.rows(`SELECT c0, c1, c2 FROM (${sql}) ORDER BY c0`);
   return rows.map((row) => row.map((value) => (value === null ? null : Number(value))));
 }

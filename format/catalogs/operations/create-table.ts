@@ -9,6 +9,7 @@ import {
   firstDocument,
   planFirstVersion,
 } from "../../iceberg/operations/create/create";
+import type { PendingTable } from "../../iceberg/operations/create/create-filled";
 import { emptyDocument } from "../../iceberg/operations/create/like";
 import type { OperationOf } from "../../model/operation";
 import { type Plan, unchangedPlan } from "../../model/plan";
@@ -88,12 +89,36 @@ export async function planCreateIn(
     if (create.ifNotExists === true) return unchangedPlan(`There is already a table ${name}.`);
     throw invalid(
       `There is already a table ${name}.`,
-      "Choose another name, add IF NOT EXISTS, or write CREATE OR REPLACE TABLE.",
+      create.snapshotOf !== undefined
+        ? "Choose another name."
+        : "Choose another name, add IF NOT EXISTS, or write CREATE OR REPLACE TABLE.",
     );
   }
   work.signal.throwIfAborted();
-  const { source } = create;
+  const { source, snapshotOf } = create;
   const location = create.location === undefined ? undefined : locationIn(work.scope ?? {}, create.location);
+  async function pendingFor(definition: OperationOf<"create-table">): Promise<PendingTable> {
+    const staged = await stageInEmptyFolder(catalog, table, draftOf(definition), location);
+    if (staged === undefined)
+      throw unsupported(
+        "This catalog cannot create a table and its rows in one commit.",
+        "Create the table, then insert the rows.",
+      );
+    return {
+      ...staged,
+      ...destinationOf(catalog, table, staged),
+      root: normalizeLocation(staged.location),
+      rival: async () =>
+        (await catalog.hasTable(table)) ? (await icebergOperations(catalog, table)).load() : undefined,
+    };
+  }
+  if (snapshotOf !== undefined)
+    return (await import("../../iceberg/operations/create/snapshot")).planSnapshot(
+      create,
+      snapshotOf,
+      work,
+      pendingFor,
+    );
   if (source === undefined) {
     const draft = { ...(await emptyDocument("/", create, work)), location: undefined };
     const staged = await stageInEmptyFolder(catalog, table, draft, location);
@@ -102,20 +127,7 @@ export async function planCreateIn(
 
   const { planFromRows } = await import("../../common/import/create-filled");
   const { planFirstRows, withColumnsOf } = await import("../../iceberg/operations/create/create-filled");
-  return planFromRows({ ...create, source }, work, async (session, rows) => {
-    const staged = await stageInEmptyFolder(catalog, table, draftOf(withColumnsOf(create, rows)), location);
-    if (staged === undefined)
-      throw unsupported(
-        "This catalog cannot create a table and its rows in one commit.",
-        "Create the table, then insert the rows.",
-      );
-    const newTable = {
-      ...staged,
-      ...destinationOf(catalog, table, staged),
-      root: normalizeLocation(staged.location),
-      rival: async () =>
-        (await catalog.hasTable(table)) ? (await icebergOperations(catalog, table)).load() : undefined,
-    };
-    return planFirstRows(newTable, session, rows);
-  });
+  return planFromRows({ ...create, source }, work, async (session, rows) =>
+    planFirstRows(await pendingFor(withColumnsOf(create, rows)), session, rows),
+  );
 }

@@ -47,6 +47,8 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
   switch (change.kind) {
     case "create-table":
     case "replace-table":
+      if ("snapshotOf" in change)
+        throw notInSpark("snapshot of a folder", "Create the table, and call add_files.");
       return definitions.createTableSql(translator, change);
     case "convert-to-delta": {
       const columns = change.partitionColumns ?? [];

@@ -1,6 +1,7 @@
 // Where a query names tables, and which rows and columns it can need from each.
 import { type Json, type JsonObject, isArray, isObject } from "../../base/json";
 import { isWithinEdits } from "../../base/spelling";
+import { LAST_UPDATED, ROW_ID } from "../../model/scan";
 import type { Field } from "../../model/schema";
 import { childrenAt, namesOf, nodesOf, receiverOf, textOf } from "./tree";
 
@@ -173,7 +174,9 @@ export function namedHiddenFields(
 ): Field[] {
   const named = hidden.filter(({ name }) => mentioned.has(name));
   const nodes = named.length === 0 ? [] : nodesOf(select);
-  return named.filter(({ name }) => {
+  return named.filter(({ id, name }) => {
+    // Row lineage is stored with the row, and like any column comes before an alias.
+    if (id === ROW_ID.id || id === LAST_UPDATED.id) return true;
     const isQualified = (node: JsonObject): boolean =>
       namesOf(node.column_names).join(".").toLowerCase() === `${lower(alias)}.${name}`;
     const isOwnColumn = (node: JsonObject): boolean =>

@@ -24,7 +24,7 @@ export interface Arguments {
 }
 
 export interface Procedure {
-  /** In positional order, after `table`. */
+  /** In positional order. `table` comes first, unless it is listed. */
   readonly parameters: readonly string[];
   readonly build: (given: Arguments) => Operation;
 }

@@ -3,8 +3,16 @@ import { invalid, notFound, unsupported } from "../../base/errors";
 import { nearest } from "../../base/spelling";
 import type { Operation, VersionSelector } from "../../model/operation";
 import type { Cursor } from "../cursor";
+import { isDefaultTableName } from "../table-names";
+import { tablePathOf } from "../table-paths";
+import { isName, isToken, splitDottedName } from "../tokens";
 import { type Procedure, readArguments, snapshotId } from "./arguments";
 import { MAINTENANCE_PROCEDURES } from "./maintenance";
+import { READING_PROCEDURES, type ReadingCall } from "./reading-procedures";
+import type { ScriptState } from "./state";
+
+/** Spark names a folder as `parquet`.`path`. */
+const PARQUET_FOLDER = /^`?parquet`?\.`(.*)`$/is;
 
 function snapshotSelector(text: string): VersionSelector {
   return { kind: "version", id: snapshotId(text) };
@@ -108,10 +116,29 @@ const PROCEDURES = new Map<string, Procedure>(
       parameters: ["source_table", "partition_filter"],
       build: ({ requiredText, pairs }) => ({
         kind: "add-files",
-        // Spark names a folder as `parquet`.`path`.
-        source: requiredText("source_table").replace(/^`?parquet`?\.`(.*)`$/is, "$1"),
+        source: requiredText("source_table").replace(PARQUET_FOLDER, "$1"),
         partitionFilter: pairs("partition_filter"),
       }),
+    },
+    snapshot: {
+      parameters: ["source_table", "table", "location", "properties", "parallelism", "ignore_missing_files"],
+      build({ requiredText, text, pairs }) {
+        const source = requiredText("source_table");
+        const snapshotOf = PARQUET_FOLDER.exec(source)?.[1];
+        if (snapshotOf === undefined)
+          throw unsupported(
+            `Lakescope takes a snapshot only of a folder of Parquet files, and ${source} does not name one.`,
+            "Give the table's folder, as in 'parquet.`/data/orders`'.",
+          );
+        return {
+          kind: "create-table",
+          format: "iceberg",
+          columns: [],
+          snapshotOf,
+          location: text("location"),
+          properties: pairs("properties"),
+        };
+      },
     },
     repair_table: {
       parameters: ["rule", "accept_loss"],
@@ -135,7 +162,10 @@ const PROCEDURES = new Map<string, Procedure>(
 
 /** Each procedure's parameters, in positional order. */
 export const PROCEDURE_PARAMETERS: ReadonlyMap<string, readonly string[]> = new Map(
-  [...PROCEDURES].map(([name, { parameters }]) => [name, ["table", ...parameters]]),
+  [...PROCEDURES, ...READING_PROCEDURES].map(([name, { parameters }]) => [
+    name,
+    parameters.includes("table") ? parameters : ["table", ...parameters],
+  ]),
 );
 
 export function readCall(cursor: Cursor): { table: string; catalog?: string; operation: Operation } {
@@ -143,12 +173,40 @@ export function readCall(cursor: Cursor): { table: string; catalog?: string; ope
   const name = path.at(-1)?.toLowerCase() ?? "";
   const procedure = PROCEDURES.get(name);
   if (procedure === undefined) {
-    const guess = nearest(name, [...PROCEDURES.keys()]);
+    const guess = nearest(name, [...PROCEDURE_PARAMETERS.keys()]);
     throw (guess === undefined ? unsupported : notFound)(
       `Lakescope has no procedure named ${name}.`,
-      guess === undefined ? `It has ${[...PROCEDURES.keys()].join(", ")}.` : `Did you mean ${guess}?`,
+      guess === undefined
+        ? `It has ${[...PROCEDURE_PARAMETERS.keys()].join(", ")}.`
+        : `Did you mean ${guess}?`,
     );
   }
-  const given = readArguments(cursor, name, ["table", ...procedure.parameters]);
+  const given = readArguments(cursor, name, PROCEDURE_PARAMETERS.get(name) ?? []);
   return { table: given.requiredText("table"), catalog: path.at(-3), operation: procedure.build(given) };
+}
+
+/** The name of the procedure that a statement calls, if that changes no table. It only looks ahead. */
+export function readingProcedureAt(cursor: Cursor): string | undefined {
+  let last = 1;
+  while (isToken(cursor.peek(last + 1), ".") && isName(cursor.peek(last + 2))) last += 2;
+  const name = cursor.peek(last)?.value.toLowerCase() ?? "";
+  return cursor.sees("CALL") && READING_PROCEDURES.has(name) ? name : undefined;
+}
+
+/** For any statement but a CALL of such a procedure, it reads nothing. */
+export function readReadingCall(cursor: Cursor, state: ScriptState): ReadingCall | undefined {
+  const name = readingProcedureAt(cursor) ?? "";
+  const procedure = READING_PROCEDURES.get(name);
+  if (procedure === undefined) return undefined;
+  cursor.expect("CALL");
+  const catalog = cursor.path("a procedure").at(-3);
+  const given = readArguments(cursor, name, PROCEDURE_PARAMETERS.get(name) ?? []);
+  const table = splitDottedName(given.requiredText("table"));
+  // A procedure's table is in the catalog that it is called in.
+  const isComplete =
+    catalog === undefined ||
+    isDefaultTableName(table) ||
+    tablePathOf(table) !== undefined ||
+    (table.length > 2 && table[0] === catalog);
+  return procedure.build(given, isComplete ? table : [catalog, ...table], state);
 }

@@ -20,7 +20,7 @@ import { readAlteration, readTableComment } from "./alter-table";
 import { readCreateTable, readReplaceTable } from "./create-table";
 import { readConvertToDelta } from "./definitions";
 import { readOptimize, readReorg, readVacuum } from "./maintenance";
-import { readCall } from "./procedures";
+import { readCall, readReadingCall, readingProcedureAt } from "./procedures";
 import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
 import { readReset, readSet } from "./set";
 import { type Shown, readSetCatalog, readShow, readUse, showsAllProperties } from "./show";
@@ -240,6 +240,7 @@ function readInspection(cursor: Cursor): string | undefined {
 
 /** Whether later statements depend on this one, even if it cannot be parsed. */
 export function changesState(tokens: readonly Token[]): boolean {
+  if (readingProcedureAt(new Cursor("", tokens)) === "create_changelog_view") return true;
   return ON_SESSION.some(([starts]) => new Cursor("", tokens).accept(...starts));
 }
 
@@ -248,6 +249,8 @@ function readStatement(cursor: Cursor, written: Written): Statement {
   if (readRest !== undefined) return { kind: "session", ...written, ...readRest(cursor, written.state) };
   if (!showsAllProperties(cursor) && cursor.accept("SHOW"))
     return { kind: "show", ...written, shown: readShow(cursor) };
+  const call = readReadingCall(cursor, written.state);
+  if (call !== undefined) return { ...written, ...call };
   const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
   if (query !== undefined) return { kind: "query", ...written, query };
   const change = withFormat(readChange(cursor, written.state));

@@ -163,7 +163,8 @@ export async function checkChange(
     if (operation.kind === "create-table") {
       if (!(await drafts.exists(table))) {
         // LOCATION may hold the table that an earlier run made, and a source may be yet to change.
-        const standsAlone = (operation.source ?? operation.location ?? copied) === undefined;
+        const standsAlone =
+          (operation.source ?? operation.location ?? copied) === undefined && !("snapshotOf" in operation);
         if (standsAlone && !drafts.hasChangedCatalog) await tryPlan(location);
       } else if (operation.ifNotExists !== true && operation.orReplace !== true) {
         // Only a warning, because most often an earlier run of this statement created it.

@@ -1,5 +1,6 @@
 // Spark's changelog cannot read delete files, so it judges ours on a copy-on-write twin of the table.
 import { expect, it } from "vitest";
+import { lastRows } from "../../support/tables";
 import { expectSparksRows } from "./metadata-tables.cases";
 
 const script = (version, mode) => [
@@ -15,11 +16,7 @@ const script = (version, mode) => [
   "INSERT INTO t VALUES (2, 'a', NULL), (4, 'b', 4)",
 ];
 
-const VIEWS = [
-  ["", "'carry-overs' = 'remove'"],
-  [", net_changes => true", "'carry-overs' = 'net'"],
-  [", identifier_columns => array('id')", "'update-key' = 'id'"],
-];
+const VIEWS = ["", ", net_changes => true", ", identifier_columns => array('id')"];
 
 export function changelogTests(lake) {
   it("equals Spark's, and gives the same changes from delete files", async () => {
@@ -28,11 +25,7 @@ export function changelogTests(lake) {
       await lake.ours(...script(2, "merge-on-read")),
       await lake.ours(...script(3, "merge-on-read")),
     ];
-    const snapshots = await expectSparksRows(
-      table,
-      "SELECT * FROM t.ancestors",
-      "CALL system.ancestors_of('t')",
-    );
+    const snapshots = await expectSparksRows(table, "CALL system.ancestors_of('t')");
     const [, , fifth, , , second] = snapshots;
     for (const range of [
       "",
@@ -41,15 +34,17 @@ export function changelogTests(lake) {
     ])
       expect(await expectSparksRows(table, `SELECT * FROM t.changes ${range}`)).not.toEqual([]);
 
-    for (const [given, options] of VIEWS) {
-      await table.spark.run(
-        `CALL system.create_changelog_view(table => 't', changelog_view => 'seen'${given})`,
-      );
-      await expectSparksRows(table, `SELECT * FROM t.changes WITH (${options})`, "SELECT * FROM seen");
+    for (const given of VIEWS) {
+      const call = `CALL system.create_changelog_view(table => 't', changelog_view => 'seen'${given})`;
+      await table.spark.run(call);
+      const query = "SELECT * FROM seen ORDER BY _change_ordinal, id, _change_type, n";
+      const sparks = await table.spark.records(query);
+      expect(await lastRows(table, `${call}; ${query}`)).toEqual(sparks.map(Object.values));
+
       // A net change bears the last commit that copied its row, and merge-on-read copies none.
       const ordinal = given.includes("net") ? "" : ", _change_ordinal";
-      const query = `SELECT id, kind, n, _change_type${ordinal} FROM t.changes WITH (${options}) ORDER BY ALL`;
-      for (const twin of twins) expect(await twin.rows(query)).toEqual(await table.rows(query));
+      const alike = `${call}; SELECT id, kind, n, _change_type${ordinal} FROM seen ORDER BY ALL`;
+      for (const twin of twins) expect(await lastRows(twin, alike)).toEqual(await lastRows(table, alike));
     }
   });
 }

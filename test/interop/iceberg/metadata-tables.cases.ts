@@ -15,9 +15,9 @@ function sorted(rows) {
   return rows.map((row) => JSON.stringify(row, byKey)).sort();
 }
 
-export async function expectSparksRows(table, query, sparkQuery = query) {
+export async function expectSparksRows(table, query) {
   const rows = await table.records(query);
-  expect(sorted(rows), query).toEqual(sorted(await table.spark.records(sparkQuery)));
+  expect(sorted(rows), query).toEqual(sorted(await table.spark.records(query)));
   return rows;
 }
 

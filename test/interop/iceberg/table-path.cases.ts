@@ -1,4 +1,4 @@
-// Copies that rewrite_table_path stages, which Spark must read with the original gone.
+// Tables made from files that exist: the copies that rewrite_table_path stages, and snapshots of Parquet folders.
 import { copyFileSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
@@ -20,6 +20,24 @@ function copyFiles(list) {
 }
 
 export function tablePathTests(lake) {
+  it("snapshots a folder, whose files Spark reads and will not delete", async () => {
+    const [table, folder] = [lake.unborn(), path.join(temporaryFolder(), "source")];
+    await table.spark.run(
+      `CREATE TABLE spark_catalog.default.loose USING parquet PARTITIONED BY (day) LOCATION '${folder}'
+       AS SELECT id, array(id) AS ids, date_add(DATE '2026-03-01', int(id % 2)) AS day FROM range(5)`,
+    );
+    const expected = await table.spark.records("SELECT * FROM spark_catalog.default.loose ORDER BY id");
+    const { result } = await table.run(
+      `CALL system.snapshot('parquet.\`${folder}\`', 't', properties => map('gc.enabled', 'true'))`,
+    );
+    expect(result).toEqual({ columns: [{ name: "imported_files_count", type: "long" }], rows: [["2"]] });
+    expect(await table.spark.records("SELECT * FROM t ORDER BY id")).toEqual(expected);
+    await table.run("DELETE FROM t WHERE id < 3");
+    expect(await table.spark.records("SELECT * FROM t ORDER BY id")).toEqual(expected.slice(3));
+    await expect(table.spark.run("CALL system.expire_snapshots('t')")).rejects.toThrow("GC is disabled");
+    await expect(table.run("CALL system.expire_snapshots('t')")).rejects.toThrow("gc.enabled");
+  });
+
   it.each([2, 3])("stages the files that Spark does, in full and then in part, in v%i", async (version) => {
     const table = await lake.sparks(
       createOrders(version, "region", { "write.delete.mode": "merge-on-read" }),

@@ -5,7 +5,7 @@ import { filledText } from "../../../common/import/create-filled";
 import { METADATA_FOLDER } from "../../../common/table-folder";
 import type { Session } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan } from "../../../model/plan";
+import type { Plan, Preview, ResultSet } from "../../../model/plan";
 import type { SourceRows } from "../../../model/scan";
 import { joinLocation } from "../../../storage/location";
 import type { Storage } from "../../../storage/storage";
@@ -20,7 +20,7 @@ import { planAppend } from "../rows/insert";
 import { type Destination, firstDocument, inFolder, planFirstVersion } from "./create";
 
 /** A table that is about to be created. */
-interface PendingTable extends Destination {
+export interface PendingTable extends Destination {
   readonly storage: Storage;
   readonly root: string;
   readonly document: JsonObject;
@@ -29,7 +29,7 @@ interface PendingTable extends Destination {
 }
 
 /** A base whose first commit creates the table. If another writer gets there first, `load` returns that table. */
-function unpublished(table: PendingTable, metadata: Metadata): CommitBase {
+export function unpublished(table: PendingTable, metadata: Metadata): CommitBase {
   const { storage, root } = table;
   const source: TableSource = {
     storage,
@@ -62,25 +62,40 @@ export async function planFirstRows(table: PendingTable, session: Session, rows:
   const append = await planAppend(unpublished(table, metadata), session, { ...rows, added: [] });
   const rowCount = Number(append.expected.rows[0]?.[0]);
   const { summary, columns } = filledText(empty.preview.summary, rowCount, metadata.schema.fields);
-  const plan = rowCount === 0 ? empty : append;
+  const details = [columns, ...empty.preview.details, ...append.preview.details];
+  return asFirstVersion(empty, rowCount === 0 ? empty : append, append.expected, { summary, details });
+}
+
+/** Presents a plan on an unpublished base as the creation of its table, which `empty` would create with no rows. */
+export function asFirstVersion(
+  empty: Plan,
+  plan: Plan,
+  result: ResultSet,
+  preview: Pick<Preview, "summary"> & Partial<Preview>,
+): Plan {
+  const after = plan.preview.diff?.after.replace(/("metadata-log": \[)[^]*?\n {2}\]/, "$1]") ?? "";
   return {
     ...plan,
-    preview: {
-      ...plan.preview,
-      summary,
-      details: [columns, ...empty.preview.details, ...append.preview.details],
-      diff: {
-        before: "",
-        after: plan.preview.diff?.after.replace(/("metadata-log": \[)[^]*?\n {2}\]/, "$1]") ?? "",
-      },
-    },
+    preview: { ...plan.preview, ...preview, diff: { before: "", after } },
     async apply(work) {
       const outcome = await plan.apply(work);
-      return outcome.kind === "committed" ? { ...outcome, summary, result: append.expected } : outcome;
+      return outcome.kind === "committed" ? { ...outcome, summary: preview.summary, result } : outcome;
     },
-    expected: append.expected,
+    expected: result,
     definitionAfter: empty.definitionAfter,
   };
+}
+
+export function pendingInFolder(
+  storage: Storage,
+  root: string,
+  create: OperationOf<"create-table">,
+): PendingTable {
+  const rival = async (): Promise<TableSource | undefined> =>
+    (await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER))).length === 0
+      ? undefined
+      : folderOperations(storage, root).load();
+  return { ...inFolder(storage, root), storage, root, document: firstDocument(root, create), rival };
 }
 
 export function planCreateFilled(
@@ -90,10 +105,5 @@ export function planCreateFilled(
   session: Session,
   rows: SourceRows,
 ): Promise<Plan> {
-  const document = firstDocument(root, withColumnsOf(create, rows));
-  const rival = async (): Promise<TableSource | undefined> =>
-    (await listVersionedFiles(storage, joinLocation(root, METADATA_FOLDER))).length === 0
-      ? undefined
-      : folderOperations(storage, root).load();
-  return planFirstRows({ ...inFolder(storage, root), storage, root, document, rival }, session, rows);
+  return planFirstRows(pendingInFolder(storage, root, withColumnsOf(create, rows)), session, rows);
 }

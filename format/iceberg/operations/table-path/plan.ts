@@ -5,7 +5,6 @@ import { countText } from "../../../base/display";
 import { invalid, present, unsupported } from "../../../base/errors";
 import { NewFiles } from "../../../common/commit/new-files";
 import { changePlan, ensureNoRefusal } from "../../../common/plans";
-import { METADATA_FOLDER } from "../../../common/table-folder";
 import type { Outcome, Plan, ResultSet } from "../../../model/plan";
 import { sourceLocation } from "../../../model/source-location";
 import type { Work } from "../../../model/work";
@@ -43,7 +42,8 @@ async function stagingFolder(
   work: Work,
 ): Promise<string> {
   const { root, storage, readOnly } = source;
-  let folder = joinLocation(root, METADATA_FOLDER, `copy-table-staging-${randomUUID()}`);
+  // Staged files look like another table's, which would stop every clean-up unless their folder is hidden.
+  let folder = joinLocation(root, ".lakescope", `copy-table-staging-${randomUUID()}`);
   if (given !== undefined)
     folder =
       remoteScheme(given) === undefined ? sourceLocation(work.scope ?? {}, given) : normalizeLocation(given);
