@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseScript } from "../../format/sql/statements/statements";
 import { parquetFile } from "../support/data-files";
 import { tableAt, temporaryFolder, work } from "../support/tables";
+import { scriptTests } from "./support/scripts.cases";
 import { startSpark } from "./support/spark";
 
 const COLUMNS = "(id INT, status STRING, amount DECIMAL(9, 2), ts TIMESTAMP, f FLOAT, part STRING)";
@@ -87,3 +88,7 @@ describe.each([
     },
   );
 });
+
+describe.each(["iceberg", "delta"])("scripts on %s", (format) =>
+  scriptTests(() => ({ spark, folder }), format),
+);

@@ -1,6 +1,7 @@
 // Spark's settings: those that Lakescope honours, those that it has one value for, and those that change no result.
 import { invalid, unsupported } from "../../base/errors";
 import { nearest } from "../../base/spelling";
+import { DIALECTS } from "../../model/work";
 import type { ScriptState } from "./state";
 
 export const DIALECT = "dialect";
@@ -61,8 +62,13 @@ const TUNING =
   spark.databricks.delta.optimize.repartition.enabled spark.databricks.delta.vacuum.parallelDelete.
   spark.databricks.delta.merge.repartitionBeforeWrite.enabled`.split(/\s+/);
 
-/** The settings that change something, for completion. */
-export const HONOURED_SETTINGS = [DIALECT, TIME_ZONE, ...CHOICES.keys(), WAP_BRANCH];
+/** The settings that change something, each with the values to suggest. */
+export const HONOURED_SETTINGS = new Map([
+  [DIALECT, DIALECTS.map((name) => `'${name}'`)],
+  [TIME_ZONE, []],
+  ...CHOICES,
+  [WAP_BRANCH, []],
+]);
 
 export function onlyTunes(key: string): boolean {
   return TUNING.some((known) => (known.endsWith(".") ? key.startsWith(known) : key === known));
@@ -80,7 +86,7 @@ export function checkedSetting(key: string, value: string): string {
     );
   if (key === WAP_BRANCH || key.startsWith(DELTA_DEFAULTS) || onlyTunes(key)) return value;
   // Spark takes any key, so one in the wrong case does nothing there.
-  const known = [...HONOURED_SETTINGS, ...FIXED.keys()];
+  const known = [...HONOURED_SETTINGS.keys(), ...FIXED.keys()];
   const guess = known.find((each) => each.toLowerCase() === key.toLowerCase()) ?? nearest(key, known);
   throw unsupported(
     `The setting ${key} is not supported.`,

@@ -72,6 +72,9 @@ export function readTimeZone(cursor: Cursor): string {
 }
 
 function offsetMsAt(timeZone: string, instantMs: number): number {
+  // Node 20 takes no offset for a zone.
+  const fixed = offsetSeconds(timeZone);
+  if (fixed !== undefined) return fixed * 1000;
   const parts = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }).formatToParts(
     instantMs,
   );

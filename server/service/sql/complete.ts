@@ -7,6 +7,7 @@ import {
 } from "../../../format/sql/table-references";
 import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
 import { readScript, scriptTokens } from "../../../format/sql/statements/script";
+import { viewIn } from "../../../format/sql/statements/views";
 import { resolveTableName } from "../../../format/sql/table-names";
 import {
   type Token,
@@ -20,6 +21,7 @@ import {
 import type { ScriptParams, SqlCompletion, SqlSuggestion } from "../../protocol";
 import { withConnections } from "../scope";
 import type { TableOpener } from "../opener";
+import { inSetting, viewFields, viewsIn } from "./complete-script";
 import { type Draft, Drafts } from "./drafts";
 import * as suggest from "./suggestions";
 
@@ -53,6 +55,7 @@ function draftOf({ drafts }: Position, path: readonly string[] = []): Promise<Dr
 
 async function fieldsOf({ drafts, signal }: Position, { path }: TableReference): Promise<readonly Field[]> {
   try {
+    if (viewIn(drafts.state, path) !== undefined) return await viewFields(drafts.scope, path.join(), signal);
     const rows = await resolveTableName(drafts, undefined, { table: path });
     const state = await (rows?.inspection === undefined
       ? rows?.source.stateAt(rows.at, signal)
@@ -129,11 +132,16 @@ async function inExpression(position: Position): Promise<SqlSuggestion[]> {
 async function suggestionsAt(position: Position): Promise<SqlSuggestion[]> {
   const { drafts, tokens, before, qualifier, signal } = position;
   if (before.length === 0) return suggest.keywords(suggest.STATEMENTS);
+  if (isToken(before[0], "EXPLAIN"))
+    return suggestionsAt({ ...position, tokens: tokens.slice(1), before: before.slice(1) });
+  if (isToken(before[0], "SET", "RESET")) return inSetting(before, qualifier);
+  if (endsWith(before, "DROP VIEW")) return viewsIn(drafts.state);
   if (isToken(before[0], "CALL")) return inCall(position);
   if (endsWith(before, "TABLE_CHANGES (")) return suggest.tables(drafts).map(suggest.asText);
   if (expectsTableName(tokens, before.length)) {
     if (isToken(before[0], "CREATE") && endsWith(before, "USING")) return suggest.keywords("iceberg,delta");
     return [
+      ...(qualifier.length === 0 ? viewsIn(drafts.state) : []),
       ...suggest.tables(drafts, qualifier),
       ...(await suggest.members(await draftOf(position, qualifier), signal)),
     ];

@@ -53,7 +53,8 @@ export function refsOf(draft: Draft): Ref[] {
 }
 
 export class Drafts implements Scope {
-  #state: ScriptState = {};
+  /** That of the statement that was last entered. */
+  state: ScriptState = {};
   /** The scope before the script has set anything. */
   readonly #outer: NamingScope;
   #nextId = FIRST_DRAFT_ID;
@@ -71,7 +72,7 @@ export class Drafts implements Scope {
 
   /** Call before each statement, with what the statements before it have set. */
   enter(state: ScriptState): void {
-    this.#state = state;
+    this.state = state;
     this.names = this.#namesIn(state);
   }
 
@@ -91,7 +92,7 @@ export class Drafts implements Scope {
         tableNames: drafts.tableNames,
         tableNamed: (path) => drafts.tableNamed(path),
       };
-    }, this.#state);
+    }, this.state);
   }
 
   get tableNames(): string[] {

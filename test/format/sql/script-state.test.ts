@@ -80,3 +80,27 @@ test("a path keeps its backslashes with no dialect", () => {
   const sql = String.raw`ALTER TABLE t SET TBLPROPERTIES ('write.data.path' = 'C:\new')`;
   expect(JSON.stringify(parseStatements(sql)[0].operation)).toContain(String.raw`C:\\new`);
 });
+
+test.each([
+  ["'2026-03-08 02:30:00'", "2026-03-08T07:30:00.000000Z"],
+  ["TIMESTAMP '2026-11-01 01:30:00'", "2026-11-01T05:30:00.000000Z"],
+  ["DATE '2026-07-01'", "2026-07-01T04:00:00.000000Z"],
+  ["'2026-07-01 00:00:00+09:00'", "2026-07-01 00:00:00+09:00"],
+])("in New York, %s is %s", (time, instant) => {
+  const [, { operation }] = parseStatements(
+    `SET TIME ZONE 'America/New_York'; CALL expire_snapshots('t', ${time})`,
+  );
+  expect(operation.olderThan).toBe(instant);
+});
+
+test.each([
+  "now() - INTERVAL 1 DAY 2 HOURS",
+  "current_timestamp - INTERVAL '1 2' DAY TO HOUR",
+  "'2026-01-01'::DATE + -1",
+  "CASE WHEN a THEN CASE WHEN b THEN c END END",
+  "(SELECT max(ts) FROM t TIMESTAMP AS OF now())",
+])("the time %s ends before an alias", (text) => {
+  const [{ times, query }] = parseStatements(`SELECT * FROM t TIMESTAMP AS OF ${text} old WHERE true`);
+  expect(times).toEqual([{ text, takesVersion: false }]);
+  expect(query).toMatch(/' old WHERE true$/);
+});
