@@ -29,6 +29,8 @@ export interface PlanOptions extends PlanParams {
   readonly name?: readonly string[];
   /** For EXPLAIN. Unlike a change in a dry run, later statements do not see it. */
   readonly isHypothetical?: boolean;
+  /** Why the operation by itself would mean something else in Spark. */
+  readonly notForSpark?: TableError;
 }
 
 /** What an operation is planned against. */
@@ -168,13 +170,16 @@ async function planWithAdvice(
   target: Target,
   operation: Operation,
   work: Work,
-  name: readonly string[] = [TABLE_NAME],
+  { name = [TABLE_NAME], notForSpark }: PlanOptions,
 ): Promise<Plan> {
   const plan = await planLocally(target, operation, work).catch((cause: unknown) => {
     if (!(cause instanceof ForeignFormatError)) throw cause;
     throw new TableError({ code: cause.code, message: cause.message, remedy: cause.remedy, isLimit: true });
   });
-  const forSpark = await printedForSpark(target, operation, name, work);
+  const forSpark =
+    notForSpark === undefined
+      ? await printedForSpark(target, operation, name, work)
+      : { sparkRefusal: notForSpark.message };
   const suitsSpark =
     forSpark.sparkSql !== undefined && target.table !== undefined && plan.preview.changesTable;
   const canRunOnSpark = suitsSpark && endpointFor(opener, target.route) !== undefined;
@@ -218,14 +223,15 @@ export async function planTarget(
   resolved: Target,
   given: Operation,
   work: Work,
-  { engine, name, filters = [] }: PlanOptions,
+  options: PlanOptions,
 ): Promise<Plan> {
+  const { engine, filters = [] } = options;
   const [target, operation] = await settled(resolved, given, work);
   const { route, format, table } = target;
   throwIfRefused(permanentRefusal(route, format));
   let plan = await (engine === "spark"
     ? planForSpark(opener, target, operation, work)
-    : planWithAdvice(opener, target, operation, work, name));
+    : planWithAdvice(opener, target, operation, work, options));
   if (table !== undefined && filters.length > 0 && plan.preview.changesTable) {
     try {
       const { estimateLines } = await import("../../format/features/what-if/preview");

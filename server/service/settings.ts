@@ -1,5 +1,5 @@
 // What a script's settings do to a change. Most depend on its table's format, so the parser cannot apply them.
-import { invalid, unsupported } from "../../format/base/errors";
+import { type TableError, invalid, unsupported } from "../../format/base/errors";
 import type { Operation, OperationOf, VersionSelector } from "../../format/model/operation";
 import type { Table } from "../../format/model/table";
 import type { QueryTable } from "../../format/model/work";
@@ -12,6 +12,8 @@ import {
 } from "../../format/sql/statements/settings";
 import type { ScriptState } from "../../format/sql/statements/state";
 import { type Statement, takesBranch } from "../../format/sql/statements/statements";
+import { viewIn } from "../../format/sql/statements/views";
+import { isName, tokenize } from "../../format/sql/tokens";
 
 const WAP_ENABLED = "write.wap.enabled";
 
@@ -112,26 +114,27 @@ export function withSettings(
   return settings.get(AUTO_MERGE) === "true" ? withAutoMerge(operation) : operation;
 }
 
-/** Each statement goes to Spark alone, in a new session, so whatever is not part of its own text would be lost. */
-export function ensureSparkCanRun({ kind, state }: Statement): void {
-  const { dialect, timeZone = "UTC", settings, views } = state;
-  if (kind === "explain")
+/** A statement goes to Spark alone, so what the script has set is lost. Undefined if it depends on none of that. */
+export function lostOnSpark({ text, state }: Statement): TableError | undefined {
+  const { dialect, timeZone = "UTC", settings } = state;
+  const names = state.views === undefined ? [] : tokenize(text, dialect).filter(isName);
+  const lost = [
+    ...(timeZone === "UTC" ? [] : ["the script's time zone"]),
+    ...(names.some(({ value }) => viewIn(state, [value])) ? ["temporary views"] : []),
+    ...(settings?.has(WAP_BRANCH) === true ? [WAP_BRANCH] : []),
+  ];
+  if (lost.length === 0) return undefined;
+  return unsupported(`A statement for Spark does not carry ${lost.join(" or ")}.`, "Run it without Spark.");
+}
+
+export function ensureSparkCanRun(statement: Statement): void {
+  if (statement.kind === "explain")
     throw unsupported("EXPLAIN shows what Lakescope itself would do.", "Run it without Spark.");
-  if (kind === "query" && dialect === "duckdb")
+  if (statement.kind === "query" && statement.state.dialect === "duckdb")
     throw invalid(
       "Spark runs queries in Spark SQL, and the dialect is duckdb.",
       "Put SET dialect = 'spark' before the query.",
     );
-  const lost = [
-    ...(timeZone === "UTC" ? [] : ["the script's time zone"]),
-    ...((views?.size ?? 0) === 0 ? [] : ["temporary views"]),
-    // A change's tables are found here, but a query's text goes to Spark as it is.
-    ...(kind === "query" && state.uses !== undefined ? ["the namespace that USE chose"] : []),
-    ...(settings?.has(WAP_BRANCH) === true ? [WAP_BRANCH] : []),
-  ];
-  if (lost.length > 0)
-    throw unsupported(
-      `A statement that is run on Spark does not get ${lost.join(" or ")}.`,
-      "Run it without Spark.",
-    );
+  const lost = lostOnSpark(statement);
+  if (lost !== undefined) throw lost;
 }

@@ -21,7 +21,7 @@ import { type NamingScope, catalogIn, scopeIn, withConnections } from "./scope";
 import { targetLocation } from "./targets";
 import type { TableService } from "./service";
 import { statementScope } from "./script-scope";
-import { ensureSparkCanRun, withSettings, withTableDefaults } from "./settings";
+import { ensureSparkCanRun, lostOnSpark, withSettings, withTableDefaults } from "./settings";
 import { queryWithTimes, withEvaluatedTimes } from "./times";
 
 interface StatementOptions extends PlanParams {
@@ -118,7 +118,12 @@ export async function prepareScript(
       if (operation.kind !== "convert-to-delta") ensurePathFormat(name, target.format);
       const table = { location, name: displayName(location, name), format: target.format };
       const planned = await service
-        .preview(target, operation, { ...work, scope: tables }, { ...planning, name })
+        .preview(
+          target,
+          operation,
+          { ...work, scope: tables },
+          { ...planning, name, notForSpark: lostOnSpark(statement) },
+        )
         .catch((error: unknown) => {
           const failure = asTableError(error);
           throw failure.offer === undefined ? error : new RefusalWithTable(failure, table);

@@ -216,7 +216,7 @@ function readChange(cursor: Cursor, state: ScriptState): Targeted {
 }
 
 /** DESCRIBE and SHOW are queries on inspection tables. */
-function readInspection(cursor: Cursor): string | undefined {
+function readInspection(cursor: Cursor, state: ScriptState): string | undefined {
   let name: string;
   if (cursor.accept("SHOW TBLPROPERTIES")) name = "properties";
   else if (!cursor.accept("DESCRIBE", "DESC")) return undefined;
@@ -235,6 +235,11 @@ function readInspection(cursor: Cursor): string | undefined {
     cursor.peek()?.kind === "string"
       ? readNameOrPath(cursor).map(quoteIfNeeded).join(".")
       : cursor.textOf(() => cursor.path("a table"));
+  if (viewIn(state, splitDottedName(table)) !== undefined)
+    throw unsupported(
+      `${table} is a temporary view, and only a table can be described.`,
+      `SELECT * FROM ${table} LIMIT 0 shows its columns.`,
+    );
   return `SELECT * FROM ${table}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
 }
 
@@ -251,7 +256,7 @@ function readStatement(cursor: Cursor, written: Written): Statement {
     return { kind: "show", ...written, shown: readShow(cursor) };
   const call = readReadingCall(cursor, written.state);
   if (call !== undefined) return { ...written, ...call };
-  const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor);
+  const query = startsQuery(cursor.peek()) ? cursor.rest() : readInspection(cursor, written.state);
   if (query !== undefined) return { kind: "query", ...written, query };
   const change = withFormat(readChange(cursor, written.state));
   if (
