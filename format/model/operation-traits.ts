@@ -125,6 +125,12 @@ export function isChange(operation: Operation): operation is Change {
   return traitsOf(operation.kind).target === "table";
 }
 
+/** Whether a statement's source may add columns to its table. */
+export function evolvesSchema(operation: Operation): boolean {
+  if (operation.kind === "insert" && operation.schemaEvolution === true) return true;
+  return "mergeSchema" in operation && operation.mergeSchema === true;
+}
+
 export function isCatalogChange(operation: Operation): operation is CatalogChange {
   return traitsOf(operation.kind).target === "catalog";
 }

@@ -134,8 +134,15 @@ export const operationSchema = z.discriminatedUnion("kind", [
   /** Adds the Parquet files under a folder as they are. */
   kind("add-files", { source: z.string(), partitionFilter: entries.optional() }),
 
-  /** `mergeSchema` first adds the source's columns that the table lacks. */
-  kind("insert", { ...newRows, mergeSchema: z.boolean().optional() }),
+  /**
+   * `mergeSchema` matches the source's columns by name, and first adds those that the table lacks. `schemaEvolution`
+   * matches them as the statement says, and also adds nested fields and widens types.
+   */
+  kind("insert", {
+    ...newRows,
+    mergeSchema: z.boolean().optional(),
+    schemaEvolution: z.boolean().optional(),
+  }),
   /** Replaces the partitions that get new rows if `dynamic`; or else the rows that `partition` and `where` choose. */
   kind("overwrite", { ...newRows, dynamic: z.boolean().optional(), where: condition.optional() }),
   /** Inserts rows, and deletes the earlier ones that have the same identifier fields. */
@@ -148,6 +155,8 @@ export const operationSchema = z.discriminatedUnion("kind", [
     source: z.string(),
     on: condition,
     clauses: z.array(mergeClause).min(1).readonly(),
+    /** First adds the source's fields that the clauses set and the table lacks, and widens types. */
+    mergeSchema: z.boolean().optional(),
     alias,
     branch,
   }),

@@ -5,6 +5,7 @@ import { branchTests } from "./iceberg/branches.cases";
 import { changelogTests } from "./iceberg/changelog.cases";
 import { cleanUpTests } from "./iceberg/clean-up.cases";
 import { compactionTests } from "./iceberg/compaction.cases";
+import { creationTests } from "./iceberg/creation.cases";
 import { deleteTests } from "./iceberg/deletes.cases";
 import { foreignTests } from "./iceberg/foreign.cases";
 import { historyTests } from "./iceberg/history.cases";
@@ -35,6 +36,7 @@ describe.each([1, 2])("format version %i", (version) => {
 describe("deletes", () => deleteTests(lake));
 describe("row changes", () => rowChangeTests(lake));
 describe("format version 3", () => v3Tests(lake));
+describe("creation", () => creationTests(lake));
 describe("branches", () => branchTests(lake));
 describe("metadata tables", () => metadataTableTests(lake));
 describe("changelog", () => changelogTests(lake));

@@ -59,7 +59,10 @@ export async function insertSql(
     columns && `(${columns.map(sparkName).join(", ")})`,
     isByName && "BY NAME",
   );
-  if (change.kind === "insert") return [`${words("INSERT INTO", name, columnClauses)}\n${source}`];
+  if (change.kind === "insert")
+    return [
+      `${words("INSERT", change.schemaEvolution && "WITH SCHEMA EVOLUTION", "INTO", name, columnClauses)}\n${source}`,
+    ];
 
   // The session may have been left in either mode.
   const mode = `SET spark.sql.sources.partitionOverwriteMode = ${change.dynamic === true ? "dynamic" : "static"}`;
@@ -97,7 +100,7 @@ async function actionSql(translator: Translator, { action, assignments }: MergeC
 
 export async function mergeSql(translator: Translator, change: OperationOf<"merge">): Promise<string> {
   const lines = [
-    `MERGE INTO ${targetSql(translator, change.branch)} AS ${sparkName(translator.alias)}`,
+    `MERGE ${change.mergeSchema === true ? "WITH SCHEMA EVOLUTION " : ""}INTO ${targetSql(translator, change.branch)} AS ${sparkName(translator.alias)}`,
     `USING ${await translator.source(change.source)}`,
     `ON ${await translator.expression(change.on)}`,
   ];

@@ -1,5 +1,5 @@
 // INSERT, UPSERT, DELETE, UPDATE and MERGE. Each reader starts after the table's name.
-import { invalid } from "../../base/errors";
+import { invalid, unsupported } from "../../base/errors";
 import type { Assignment, MergeClause, Operation, OperationOf } from "../../model/operation";
 import type { Cursor } from "../cursor";
 import { type Token, isName, isToken } from "../tokens";
@@ -86,6 +86,18 @@ export function readInsert(cursor: Cursor, kind: "insert" | "overwrite", state: 
       ? overwritesDynamically(state, isDynamic, constants.length < named.length)
       : isDynamic) || undefined;
   return { kind: "overwrite", ...rows, dynamic, where, source };
+}
+
+export function refuseEvolvingOverwrite(): never {
+  throw unsupported(
+    "WITH SCHEMA EVOLUTION is not supported in an overwrite.",
+    "Add the columns first, with ALTER TABLE, or write CREATE OR REPLACE TABLE … AS SELECT.",
+  );
+}
+
+export function readEvolvingInsert(cursor: Cursor): Operation {
+  const insert = readInsert(cursor, "insert");
+  return insert.kind === "insert" ? { ...insert, schemaEvolution: true } : refuseEvolvingOverwrite();
 }
 
 export function readUpsert(cursor: Cursor): Operation {

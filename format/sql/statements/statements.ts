@@ -21,7 +21,16 @@ import { readCreateTable, readReplaceTable } from "./create-table";
 import { readConvertToDelta } from "./definitions";
 import { readOptimize, readReorg, readVacuum } from "./maintenance";
 import { readCall, readReadingCall, readingProcedureAt } from "./procedures";
-import { readDelete, readInsert, readMerge, readUpdate, readUpsert, startsQuery } from "./row-statements";
+import {
+  readDelete,
+  readEvolvingInsert,
+  refuseEvolvingOverwrite,
+  readInsert,
+  readMerge,
+  readUpdate,
+  readUpsert,
+  startsQuery,
+} from "./row-statements";
 import { readReset, readSet } from "./set";
 import { type Shown, readSetCatalog, readShow, readUse, showsAllProperties } from "./show";
 import { lexStatement } from "./split";
@@ -138,6 +147,12 @@ const ON_TABLE: readonly StatementReader[] = [
   [["TRUNCATE TABLE"], () => ({ kind: "delete" })],
   [["UPDATE"], readUpdate],
   [["MERGE INTO"], readMerge],
+  [["MERGE WITH SCHEMA EVOLUTION INTO"], (cursor) => ({ ...readMerge(cursor), mergeSchema: true })],
+  [["INTO TABLE", "INTO"].map((into) => `INSERT WITH SCHEMA EVOLUTION ${into}`), readEvolvingInsert],
+  [
+    ["OVERWRITE TABLE", "OVERWRITE"].map((verb) => `INSERT WITH SCHEMA EVOLUTION ${verb}`),
+    refuseEvolvingOverwrite,
+  ],
   [["RESTORE TABLE", "RESTORE"], readRestore],
   [["OPTIMIZE"], readOptimize],
   [["REORG TABLE"], readReorg],

@@ -3,7 +3,7 @@ import { type Refusal, asTableError, invalid, notFound, throwIfRefused } from ".
 import { nearest } from "../../../format/base/spelling";
 import type { Span } from "../../../format/model/finding";
 import type { Assignment, Operation } from "../../../format/model/operation";
-import { type Change, isChange, traitsOf } from "../../../format/model/operation-traits";
+import { type Change, evolvesSchema, isChange, traitsOf } from "../../../format/model/operation-traits";
 import { type Field, fieldByPath, findField } from "../../../format/model/schema";
 import type { Work } from "../../../format/model/work";
 import { valuesRows } from "../../../format/sql/dialect";
@@ -56,13 +56,14 @@ function namedColumns(operation: Operation, fields: readonly Field[]): (readonly
     case "insert":
     case "overwrite":
     case "upsert":
-      if ("mergeSchema" in operation && operation.mergeSchema === true) return [];
+      if (evolvesSchema(operation)) return [];
       return [...(operation.columns ?? []), ...(operation.partition ?? []).map(({ column }) => column)].map(
         (name) => [name],
       );
     case "update":
       return operation.assignments.map(unqualified);
     case "merge":
+      if (evolvesSchema(operation)) return [];
       return operation.clauses.flatMap(({ assignments = [] }) => assignments.map(unqualified));
     case "rename-column":
     case "alter-column":
@@ -94,10 +95,7 @@ function isUnaffected({ changes }: Draft, operation: Operation): boolean {
   const words = wordsOf(operation);
   return changes.every((earlier) => {
     const changed = traitsOf(earlier.kind).changes;
-    if (changed === "data")
-      return (
-        traitsOf(operation.kind).changes !== "refs" && !("mergeSchema" in earlier && earlier.mergeSchema)
-      );
+    if (changed === "data") return traitsOf(operation.kind).changes !== "refs" && !evolvesSchema(earlier);
     if (changed !== "columns" && changed !== "refs") return false;
     if (earlier.kind === "add-columns" && operation.kind === "drop-columns") return false;
     return !wordsOf(earlier).some((word) => words.includes(word));
@@ -121,7 +119,8 @@ function ensureBranch(draft: Draft, branch: string): void {
 }
 
 function ensureWidths(operation: Operation, fields: readonly Field[]): void {
-  if (operation.kind !== "insert" || operation.byName || operation.mergeSchema || operation.partition) return;
+  if (operation.kind !== "insert" || operation.byName || evolvesSchema(operation) || operation.partition)
+    return;
   const width = (operation.columns ?? fields).length;
   const rows = valuesRows(operation.source) ?? [];
   const wrong = rows.findIndex((cells) => cells.length !== width);

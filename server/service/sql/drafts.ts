@@ -3,7 +3,12 @@ import { present } from "../../../format/base/errors";
 import * as edits from "../../../format/common/schema/edits";
 import { renamedPath } from "../../../format/catalogs/operations/changes";
 import type { Operation, VersionSelector } from "../../../format/model/operation";
-import { type CatalogChange, isCatalogChange, traitsOf } from "../../../format/model/operation-traits";
+import {
+  type CatalogChange,
+  evolvesSchema,
+  isCatalogChange,
+  traitsOf,
+} from "../../../format/model/operation-traits";
 import type { Scan } from "../../../format/model/scan";
 import { type Field, findField } from "../../../format/model/schema";
 import type { Table } from "../../../format/model/table";
@@ -203,7 +208,8 @@ export class Drafts implements Scope {
           before,
         );
       case "insert":
-        return operation.mergeSchema === true ? undefined : before;
+      case "merge":
+        return evolvesSchema(operation) ? undefined : before;
       case "roll-back":
       case "repair":
         return undefined;

@@ -9,7 +9,8 @@ import { stage, writeStaged } from "../../commit/data-files";
 import { countsResult } from "../../../common/plans";
 import { checkedRows } from "../../constraints/checked-rows";
 import { metadataFrom } from "../../log/actions";
-import { deltaColumns, emptyValueWarnings, writeMetrics } from "../rows/write-rows";
+import { deltaColumns } from "../rows/columns";
+import { emptyValueWarnings, writeMetrics } from "../rows/write-rows";
 import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 
 export async function planCreateFilled(

@@ -34,7 +34,8 @@ import type { DeltaSource } from "../../log/source";
 import { canWrite } from "../../log/table-features";
 import { recordCount } from "../../log/values";
 import { CHANGE_FEED } from "../../scan/changes";
-import { deltaColumns, emptyValueWarnings, writeMetrics } from "../rows/write-rows";
+import { deltaColumns } from "../rows/columns";
+import { emptyValueWarnings, writeMetrics } from "../rows/write-rows";
 import { type Copy, cloneCounts, copyFor } from "./copy";
 import { type FirstCommit, TIMESTAMP_ENABLEMENT, firstCommit, withNeededMapping } from "./create";
 

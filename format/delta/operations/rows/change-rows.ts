@@ -1,13 +1,15 @@
 // DELETE, UPDATE, MERGE and undoing: by deletion vectors where the table has turned them on, and else by copy-on-write.
 import { printJson } from "../../../base/json";
 import { planChangeOfRows } from "../../../common/rows/change";
+import { NO_EVOLUTION, evolvedMerge, orSchemaAlone } from "../../../common/rows/schema-evolution";
 import { ensureNoRefusal } from "../../../common/plans";
 import { type RowChanges, type RowCommand, statementKindOf } from "../../../engine";
 import type { Plan } from "../../../model/plan";
+import { ANY_ROW } from "../../../model/predicate";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import type { Changes } from "../../commit/apply";
-import { planOf } from "../../commit/plans";
+import { planEdit, planOf } from "../../commit/plans";
 import { refusalOf } from "../../commit/refusals";
 import { checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
@@ -15,6 +17,7 @@ import { ensureGeneratedInUtc } from "../../constraints/time-zone";
 import { bytesOf, isActive } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
+import { evolutionRules, evolved } from "./evolved";
 import { type WrittenChanges, logFileOf, stageChanges } from "./rewriting";
 import { TABLE_FEATURES } from "../../log/table-features";
 
@@ -76,13 +79,18 @@ function metricsOf(statement: RowCommand, changes: RowChanges, written: WrittenC
   };
 }
 
-export function planRowChange(
-  source: DeltaSource,
+export async function planRowChange(
+  stored: DeltaSource,
   table: Table,
-  statement: RowCommand,
+  asked: RowCommand,
   work: Work,
 ): Promise<Plan> {
-  const { snapshot } = source;
+  const { evolution, statement } =
+    asked.kind === "merge" && asked.mergeSchema === true
+      ? await evolvedMerge(evolutionRules(table, stored.snapshot), asked, work)
+      : { evolution: NO_EVOLUTION, statement: asked };
+  const { snapshot, edit: schemaEdit } = evolved(stored.snapshot, evolution);
+  const source = { ...stored, snapshot };
   const { metadata } = snapshot;
   const scan = stateOf(source, snapshot);
   const usesVectors = isActive(snapshot, "deletionVectors");
@@ -94,7 +102,7 @@ export function planRowChange(
   if (isRemoving) ensureNoRefusal("read-only", refusalOf(source, "delete"));
 
   const started = performance.now();
-  return planChangeOfRows(statement, work, {
+  const plan = await planChangeOfRows(statement, work, {
     subject: { table, scan, filledLater: generatedColumns(metadata).map(({ column }) => column) },
     mode,
     deletes: VECTORS,
@@ -111,13 +119,16 @@ export function planRowChange(
       return (preview) => {
         const edit = {
           ...preview,
-          warnings: [...preview.warnings, ...staged.warnings],
+          details: [...(schemaEdit ? [schemaEdit.summary] : []), ...preview.details],
+          warnings: [...preview.warnings, ...staged.warnings, ...(schemaEdit?.warnings ?? [])],
+          metadata: schemaEdit?.metadata,
           operation: statement.kind.toUpperCase().replace("-", " "),
           parameters: parametersOf(statement, changes),
           removed: staged.removed,
         };
-        return planOf(source, edit, {
-          reads: changes.reads,
+        return planOf(stored, edit, {
+          // Without column mapping, a new field renumbers those that the predicate refers to.
+          reads: schemaEdit === undefined ? changes.reads : ANY_ROW,
           // An undo is always serializable, or two concurrent ones would both put the same rows back.
           isStrict: changes.purpose !== undefined,
           async prepare(files, writing) {
@@ -132,4 +143,5 @@ export function planRowChange(
       };
     },
   });
+  return orSchemaAlone(plan, schemaEdit && (() => planEdit(stored, schemaEdit, ANY_ROW)));
 }

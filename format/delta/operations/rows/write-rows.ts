@@ -3,7 +3,6 @@ import { collect } from "../../../base/collections";
 import { countText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
 import { type JsonObject, printJson } from "../../../base/json";
-import { definitionsOf } from "../../../common/import/column-types";
 import { countsResult } from "../../../common/plans";
 import {
   type RowPreview,
@@ -13,26 +12,25 @@ import {
   partitionLines,
   removalLine,
 } from "../../../common/rows/preview";
+import { NO_EVOLUTION, evolvedInsert, orSchemaAlone } from "../../../common/rows/schema-evolution";
 import { type Session, fitSource, planInSession, readLiveRows, readSource } from "../../../engine";
-import type { ColumnDefinition, OperationOf } from "../../../model/operation";
+import type { OperationOf } from "../../../model/operation";
 import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
 import { ANY_ROW } from "../../../model/predicate";
-import { type Field, mapFields } from "../../../model/schema";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
-import { type Edit, planOf } from "../../commit/plans";
+import { type Edit, planEdit, planOf } from "../../commit/plans";
 import { checkedRows, ensureConditions } from "../../constraints/checked-rows";
 import { partitionColumnsFor } from "../../constraints/definition";
 import { generatedColumns } from "../../constraints/row-rules";
 import { type LogFile, type TableMetadata, bytesOf, isEnabled, metadataFrom } from "../../log/actions";
-import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { zonelessText } from "../../log/values";
 import { CHANGE_FEED } from "../../scan/changes";
 import { stateOf } from "../../scan/scan";
-import { addColumns } from "../schema/schema";
+import { evolutionRules, evolved } from "./evolved";
 
 /** Delta cannot tell an empty partition value from null. */
 export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Staged): string[] {
@@ -92,36 +90,24 @@ function planWrite(
   });
 }
 
-/** Delta has no type for a UUID or a time of day, so their text is kept. */
-export function deltaColumns(fields: readonly Field[]): ColumnDefinition[] {
-  return definitionsOf(
-    mapFields(fields, (field) =>
-      ["uuid", "time"].includes(field.type.kind) ? { ...field, type: { kind: "string" } } : field,
-    ),
-  );
-}
-
-function schemaEditFor(snapshot: Snapshot, added: readonly Field[]): Edit | undefined {
-  if (added.length === 0) return undefined;
-  const edit = addColumns(snapshot, { kind: "add-columns", columns: deltaColumns(added) });
-  return typeof edit === "string" ? undefined : edit;
-}
-
-export function planInsert(
+export async function planInsert(
   source: DeltaSource,
   table: Table,
-  insert: OperationOf<"insert">,
+  asked: OperationOf<"insert">,
   work: Work,
 ): Promise<Plan> {
-  const { snapshot } = source;
-  return planInSession(work, async (session) => {
+  const { evolution, statement: insert } =
+    asked.schemaEvolution === true
+      ? await evolvedInsert(evolutionRules(table, source.snapshot), asked, work)
+      : { evolution: NO_EVOLUTION, statement: asked };
+  const known = evolved(source.snapshot, evolution);
+  const plan = await planInSession(work, async (session) => {
     work.report({ message: "Reading the rows to insert" });
-    const given = await readSource(session, table, snapshot.metadata.fields, insert);
-    const schemaEdit = schemaEditFor(snapshot, given.added);
-    const metadata =
-      schemaEdit?.metadata === undefined
-        ? snapshot.metadata
-        : metadataFrom(schemaEdit.metadata, snapshot.protocol);
+    const given = await readSource(session, table, known.snapshot.metadata.fields, insert);
+    const added = given.added.map(({ name, type }) => ({ path: [name], type }));
+    const { snapshot, edit: schemaEdit } =
+      added.length === 0 ? known : evolved(source.snapshot, { added, widened: [] });
+    const { metadata } = snapshot;
     const generated = generatedColumns(metadata).map(({ column }) => column);
     const rows = await fitSource(session, given, metadata.fields, generated);
     const checked = await checkedRows(session, metadata, rows.sql, { given: rows.targets });
@@ -133,9 +119,12 @@ export function planInsert(
       operation: "WRITE",
       parameters: { mode: "Append", partitionBy: "[]" },
       metadata: schemaEdit?.metadata,
+      warnings: [...preview.warnings, ...(schemaEdit?.warnings ?? [])],
     };
     return planWrite(source, session, metadata, staged, edit, rows.readsTable);
   });
+  const { edit } = known;
+  return orSchemaAlone(plan, edit && (() => planEdit(source, edit)));
 }
 
 export function planRepartition(

@@ -2,6 +2,7 @@
 import { invalid } from "../../../base/errors";
 import { planChangeOfRows } from "../../../common/rows/change";
 import { type ModeFacts, rewriteOf } from "../../../common/rows/modes";
+import { NO_EVOLUTION, evolvedMerge, orSchemaAlone } from "../../../common/rows/schema-evolution";
 import { type RowCommand, type RowStatement, ensureNoVariantNulls, statementKindOf } from "../../../engine";
 import type { Plan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
@@ -9,6 +10,7 @@ import type { Work } from "../../../model/work";
 import type { CommitBase } from "../../commit/plans";
 import { type Metadata, lineageFields } from "../../metadata/metadata";
 import { LAST_UPDATED } from "../../../model/scan";
+import { evolutionRules, evolved, planEvolution } from "./evolved";
 import { mayAffect, planRowCommit, readBranch, stageDataRows } from "./row-plans";
 import { ensureColumnsMapped } from "./unmapped-columns";
 import { writeDeleteFiles } from "./write-deletes";
@@ -51,17 +53,23 @@ function modeOf(
 export async function planRowChange(
   base: CommitBase,
   table: Table,
-  statement: RowCommand,
+  asked: RowCommand,
   work: Work,
 ): Promise<Plan> {
-  const { metadata } = base.source;
+  const { evolution, statement } =
+    asked.kind === "merge" && asked.mergeSchema === true
+      ? await evolvedMerge(evolutionRules(table, base.source.metadata), asked, work)
+      : { evolution: NO_EVOLUTION, statement: asked };
+  const { source, edit: schemaEdit } = await evolved(base.source, evolution, work.signal);
+  const isEvolving = source !== base.source;
+  const { metadata } = source;
   const kind = statementKindOf(statement);
   const facts = modeOf(metadata, kind);
   const isolation = choiceOf(metadata, `write.${kind}.isolation-level`, ["serializable", "snapshot"]);
-  const branch = await readBranch(base.source, "branch" in statement ? statement.branch : undefined, work);
+  const branch = await readBranch(source, "branch" in statement ? statement.branch : undefined, work);
   const carried = lineageFields(metadata);
 
-  return planChangeOfRows(statement, work, {
+  const plan = await planChangeOfRows(statement, work, {
     ...facts,
     subject: { table, scan: branch.scan, carried, resetByUpdate: [LAST_UPDATED] },
     sizeOf: (file) => branch.entryOf(file).file.sizeBytes,
@@ -71,7 +79,7 @@ export async function planRowChange(
       const copied = updated > 0 ? touched : dropped.filter(({ keptCount }) => keptCount > 0);
       const copiedFiles = copied.map(({ file }) => file);
       await ensureNoVariantNulls(session, branch.scan, copiedFiles, metadata.schema.fields);
-      await ensureColumnsMapped(base.source, copiedFiles, work.signal);
+      await ensureColumnsMapped(source, copiedFiles, work.signal);
       const rows = await stageDataRows(session, metadata, rowsSql, [...metadata.schema.fields, ...carried]);
       ensureRowCount(rows.rowCount);
       // An undo is always serializable, or two concurrent ones would both put the same rows back.
@@ -80,7 +88,9 @@ export async function planRowChange(
       return (preview) =>
         planRowCommit(base, session, branch, {
           ...preview,
-          warnings: [...preview.warnings, ...facts.warnings],
+          details: [...(isEvolving ? [schemaEdit.summary] : []), ...preview.details],
+          warnings: [...preview.warnings, ...facts.warnings, ...(schemaEdit.warnings ?? [])],
+          evolving: isEvolving ? { evolution, updates: schemaEdit.updates, source } : undefined,
           operation: touched.length === 0 ? "append" : rows.rowCount === 0 ? "delete" : "overwrite",
           snapshotSummary: purpose && { "lakescope.purpose": purpose.planned },
           reads: {
@@ -95,4 +105,5 @@ export async function planRowChange(
         });
     },
   });
+  return orSchemaAlone(plan, isEvolving ? () => planEvolution(base, evolution, work.signal) : undefined);
 }

@@ -1,5 +1,5 @@
-import { definitionsOf } from "../../../common/import/column-types";
 import { filesText, insertPreview, isNothingToDo } from "../../../common/rows/preview";
+import { NO_EVOLUTION, evolvedInsert, orSchemaAlone } from "../../../common/rows/schema-evolution";
 import { type Session, fitSource, planInSession, readSource } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -7,22 +7,13 @@ import type { SourceRows } from "../../../model/scan";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { formatWarnings, soleDataFolder, tupleOf } from "../../commit/data-files";
-import { type CommitBase, type Edit, planOf } from "../../commit/plans";
+import { type CommitBase, planOf } from "../../commit/plans";
 import { type Requirement, requirementsFor, sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
-import { documentAfter } from "../../commit/updates";
-import { MAIN_BRANCH, metadataFrom } from "../../metadata/metadata";
+import { MAIN_BRANCH } from "../../metadata/metadata";
 import { activeFields, partitionText } from "../../metadata/partitioning";
-import type { TableSource } from "../../metadata/source";
-import { addColumns } from "../schema/schema";
+import { evolutionRules, evolved, planEvolution } from "./evolved";
 import { stageDataRows, writeDataFiles } from "./row-plans";
-
-/** The table as it will be with the columns that the rows bring, and the edit that makes it so. */
-function withNewColumns(source: TableSource, { added }: SourceRows): { source: TableSource; edit?: Edit } {
-  if (added.length === 0) return { source };
-  const edit = addColumns(source.metadata, { kind: "add-columns", columns: definitionsOf(added) });
-  return { source: { ...source, metadata: metadataFrom(documentAfter(source, edit.updates)) }, edit };
-}
 
 /** The rows are staged while planning, so that the values of `random()` and `now()` are committed as previewed. */
 export async function planAppend(
@@ -30,6 +21,7 @@ export async function planAppend(
   session: Session,
   rows: SourceRows,
   branch?: string,
+  { added: known, widened } = NO_EVOLUTION,
 ): Promise<Plan> {
   const before = base.source.metadata;
   const sameHead: Requirement = {
@@ -37,7 +29,11 @@ export async function planAppend(
     ref: branch ?? MAIN_BRANCH,
     "snapshot-id": headOf(before, branch)?.id ?? null,
   };
-  const { source, edit: schemaEdit } = withNewColumns(base.source, rows);
+  const evolution = {
+    added: [...known, ...rows.added.map(({ name, type }) => ({ path: [name], type }))],
+    widened,
+  };
+  const { source, edit: schemaEdit } = await evolved(base.source, evolution, session.signal);
   const { metadata } = source;
   const { fields } = metadata.schema;
   const { sql, extent } = await fitSource(session, rows, fields);
@@ -45,7 +41,7 @@ export async function planAppend(
   const partitions = (activeFields(metadata.spec).length === 0 ? [] : staged.partitions).map(({ values }) =>
     partitionText(metadata, metadata.spec, tupleOf(metadata, values)),
   );
-  const preview = insertPreview(staged.rowCount, partitions, schemaEdit?.summary, branch);
+  const preview = insertPreview(staged.rowCount, partitions, schemaEdit.summary || undefined, branch);
   if (isNothingToDo(preview)) return preview;
 
   const { result } = preview;
@@ -53,39 +49,48 @@ export async function planAppend(
   const snapshotSummary = { operation: "append", "added-records": String(staged.rowCount) };
   const edit = {
     ...preview,
-    updates: [...(schemaEdit?.updates ?? []), ...previewUpdates(metadata, id, snapshotSummary, branch)],
-    warnings: [...preview.warnings, ...formatWarnings(metadata)],
+    updates: [...schemaEdit.updates, ...previewUpdates(metadata, id, snapshotSummary, branch)],
+    warnings: [...preview.warnings, ...(schemaEdit.warnings ?? []), ...formatWarnings(metadata)],
   };
   return planOf(base, edit, {
     // Another append is no conflict, unless the rows were computed from the table. A new schema or spec is one,
     // because the files would no longer be those that were previewed.
     requirements: [
       ...sameLayout(before),
-      ...requirementsFor(before, schemaEdit?.updates ?? []),
+      ...requirementsFor(before, schemaEdit.updates),
       ...(rows.readsTable ? [sameHead] : []),
     ],
     async prepare(files, work) {
       const added = await writeDataFiles(session, source, files, staged, work, soleDataFolder(source));
       const summary = `${preview.done} in ${filesText(added)}, as snapshot ${id}.`;
       return async (current, attemptFiles) => {
-        const next = withNewColumns(current, rows);
+        const next = await evolved(current, evolution, work.signal);
         const change = { operation: "append", branch, added, removed: [] } as const;
         const updates = await writeSnapshot(next.source, id, change, attemptFiles, work.signal);
-        return { kind: "ready", updates: [...(next.edit?.updates ?? []), ...updates], summary, result };
+        return { kind: "ready", updates: [...next.edit.updates, ...updates], summary, result };
       };
     },
   });
 }
 
-export function planInsert(
+export async function planInsert(
   base: CommitBase,
   table: Table,
-  insert: OperationOf<"insert">,
+  asked: OperationOf<"insert">,
   work: Work,
 ): Promise<Plan> {
-  return planInSession(work, async (session) => {
+  const { evolution, statement: insert } =
+    asked.schemaEvolution === true
+      ? await evolvedInsert(evolutionRules(table, base.source.metadata), asked, work)
+      : { evolution: NO_EVOLUTION, statement: asked };
+  const { source } = await evolved(base.source, evolution, work.signal);
+  const plan = await planInSession(work, async (session) => {
     work.report({ message: "Reading the rows to insert" });
-    const rows = await readSource(session, table, base.source.metadata.schema.fields, insert);
-    return planAppend(base, session, rows, insert.branch);
+    const rows = await readSource(session, table, source.metadata.schema.fields, insert);
+    return planAppend(base, session, rows, insert.branch, evolution);
   });
+  return orSchemaAlone(
+    plan,
+    source === base.source ? undefined : () => planEvolution(base, evolution, work.signal),
+  );
 }

@@ -4,6 +4,7 @@ import { corrupt, present } from "../../../base/errors";
 import type { JsonObject } from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
 import type { RowPreview } from "../../../common/rows/preview";
+import { type Evolution, NO_EVOLUTION } from "../../../common/rows/schema-evolution";
 import { type Session, type StagedPartition, stageRows, writePartition } from "../../../engine";
 import type { Plan } from "../../../model/plan";
 import type { Predicate } from "../../../model/predicate";
@@ -13,7 +14,7 @@ import type { Work } from "../../../model/work";
 import { type ReadSet, rowConflict } from "../../commit/conflicts";
 import { storeDataFile, formatWarnings, layoutOf, tupleOf, writeOptions } from "../../commit/data-files";
 import { type CommitBase, planOf } from "../../commit/plans";
-import { sameLayout } from "../../commit/requirements";
+import { requirementsFor, sameLayout } from "../../commit/requirements";
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import type { SnapshotChange } from "../../commit/summary";
 import type { Update } from "../../commit/updates";
@@ -23,6 +24,7 @@ import type { TableSource } from "../../metadata/source";
 import { type LiveFiles, ensureNotMisplaced, readLiveFiles, unneededDeletes } from "../../scan/live-files";
 import { prunerFor } from "../../scan/pruning";
 import { stateOf } from "../../scan/scan";
+import { evolved } from "./evolved";
 
 /** A branch as a change reads it. */
 export interface Branch {
@@ -117,6 +119,12 @@ interface RowCommit extends RowPreview {
   readonly dropped: readonly ManifestEntry[];
   /** A spec that the delete files are written under, and that the table does not list yet. */
   readonly newSpec?: PartitionSpec;
+  /** A change of the schema in the same commit, with its updates and the table after them, as they were planned. */
+  readonly evolving?: {
+    readonly evolution: Evolution;
+    readonly updates: readonly Update[];
+    readonly source: TableSource;
+  };
   /** Writes delete files, once, and says which earlier ones they replace. */
   readonly writeDeletes?: (
     files: NewFiles,
@@ -125,7 +133,12 @@ interface RowCommit extends RowPreview {
 }
 
 export function planRowCommit(base: CommitBase, session: Session, branch: Branch, commit: RowCommit): Plan {
-  const { source } = base;
+  const before = base.source.metadata;
+  const {
+    source = base.source,
+    evolution = NO_EVOLUTION,
+    updates: schemaUpdates = [],
+  } = commit.evolving ?? {};
   const { metadata } = source;
   const { operation, snapshotSummary, dropped, rows, result, newSpec } = commit;
   const specUpdates: Update[] = newSpec
@@ -135,6 +148,7 @@ export function planRowCommit(base: CommitBase, session: Session, branch: Branch
   const edit = {
     ...commit,
     updates: [
+      ...schemaUpdates,
       ...specUpdates,
       ...previewUpdates(metadata, id, { operation, ...snapshotSummary }, branch.name),
     ],
@@ -142,12 +156,13 @@ export function planRowCommit(base: CommitBase, session: Session, branch: Branch
   };
 
   return planOf(base, edit, {
-    requirements: sameLayout(metadata),
+    requirements: [...sameLayout(before), ...requirementsFor(before, schemaUpdates)],
     async prepare(files, work) {
       const data = await writeDataFiles(session, source, files, rows, work);
       const deletes = (await commit.writeDeletes?.(files, work)) ?? { added: [], replaced: [] };
 
-      return async (now, attemptFiles) => {
+      return async (stored, attemptFiles) => {
+        const { source: now, edit: schemaEdit } = await evolved(stored, evolution, work.signal);
         if (branch.name !== undefined && now.metadata.refs.get(branch.name)?.type !== "branch")
           return { kind: "stale", reason: `The branch ${branch.name} has been dropped.` };
         // Another upsert may have added the very same spec.
@@ -171,6 +186,7 @@ export function planRowCommit(base: CommitBase, session: Session, branch: Branch
         const specs = [...now.metadata.specs, ...(newSpec ? [newSpec] : [])];
         const target = { ...now, metadata: { ...now.metadata, specs } };
         const updates = [
+          ...schemaEdit.updates,
           ...(rivalSpec === undefined ? specUpdates : []),
           ...(await writeSnapshot(target, id, change, attemptFiles, work.signal)),
         ];
