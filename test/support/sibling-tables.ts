@@ -25,7 +25,7 @@ export async function runAmong(locations, text, folder) {
 
 /** The tables `a` and `b`, which do not exist yet. The folder's name needs escaping in a URI. */
 export function siblings() {
-  const folder = path.join(temporaryFolder(), "50% of a+b");
+  const folder = path.join(temporaryFolder(), "50% of é+b");
   const locations = { a: path.join(folder, "a"), b: path.join(folder, "b") };
   return {
     folder,

@@ -15,7 +15,7 @@ import { metadataWith } from "../../commit/plans";
 import { uniFormRefusal } from "../../commit/refusals";
 import { ensureManifestsPossible, keepsManifests } from "../../commit/symlink-manifests";
 import { MAPPING_MODE } from "../../constraints/definition";
-import { type LogFile, bytesOf, logFileFrom, metadataFrom } from "../../log/actions";
+import { type LogFile, bytesOf, isAbsoluteLogPath, logFileFrom, metadataFrom } from "../../log/actions";
 import { resolveVersion, snakeCase, snapshotAt } from "../../log/history";
 import { openedSources } from "../../log/opened";
 import { protocolRefusal, protocolText } from "../../log/protocol";
@@ -35,11 +35,10 @@ export interface Copy {
   ensureFilesExist(signal: AbortSignal): Promise<void>;
 }
 
-/** The log holds URIs. Readers differ on which characters they let stand, so all but the plainest are escaped. */
+/** Spark matches a file's URI as text when it deletes rows, so it must be spelled and escaped exactly as Hadoop's is. */
 function uriOf(location: string): string {
-  const [, start = "", path = ""] =
-    /^([^/]*\/\/[^/]*(?:\/[a-z]:)?)(.*)$/is.exec(qualifiedLocation(location)) ?? [];
-  return start + path.replace(/[^\w/.=-]+/g, encodeURIComponent);
+  const escaped = qualifiedLocation(location).replace(/[\p{Cc}\p{Z}"#%<>?[\\\]^`{|}]/gu, encodeURIComponent);
+  return escaped.replace(/^file:\/\/(?=\/(?!\/))/, "file:");
 }
 
 function sharedFile(root: string, file: LogFile): LogFile {
@@ -49,7 +48,8 @@ function sharedFile(root: string, file: LogFile): LogFile {
   return logFileFrom(root, {
     partitionValues: {},
     ...add,
-    path: uriOf(file.location),
+    // A path that is absolute already keeps its scheme, such as s3a.
+    path: typeof add.path === "string" && isAbsoluteLogPath(add.path) ? add.path : uriOf(file.location),
     stats: add.stats ?? (stats_parsed && printJson(statisticsOf(file))),
     dataChange: true,
     deletionVector: file.vector && {
