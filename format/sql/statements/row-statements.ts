@@ -95,8 +95,8 @@ export function refuseEvolvingOverwrite(): never {
   );
 }
 
-export function readEvolvingInsert(cursor: Cursor): Operation {
-  const insert = readInsert(cursor, "insert");
+export function readEvolvingInsert(cursor: Cursor, state: ScriptState): Operation {
+  const insert = readInsert(cursor, "insert", state);
   return insert.kind === "insert" ? { ...insert, schemaEvolution: true } : refuseEvolvingOverwrite();
 }
 

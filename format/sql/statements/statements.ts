@@ -148,7 +148,10 @@ const ON_TABLE: readonly StatementReader[] = [
   [["UPDATE"], readUpdate],
   [["MERGE INTO"], readMerge],
   [["MERGE WITH SCHEMA EVOLUTION INTO"], (cursor) => ({ ...readMerge(cursor), mergeSchema: true })],
-  [["INTO TABLE", "INTO"].map((into) => `INSERT WITH SCHEMA EVOLUTION ${into}`), readEvolvingInsert],
+  [
+    ["INTO TABLE", "INTO"].map((into) => `INSERT WITH SCHEMA EVOLUTION ${into}`),
+    (cursor, _name, state) => readEvolvingInsert(cursor, state),
+  ],
   [
     ["OVERWRITE TABLE", "OVERWRITE"].map((verb) => `INSERT WITH SCHEMA EVOLUTION ${verb}`),
     refuseEvolvingOverwrite,

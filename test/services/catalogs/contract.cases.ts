@@ -49,6 +49,24 @@ describe.each(Object.keys(OPTIONS))("the contract on %s", (kind) => {
     },
   );
 
+  test("creates a table at a LOCATION, and replaces it in one commit", async () => {
+    const location = path.join(temporaryFolder(), "chosen");
+    const table = await newTableIn(
+      warehouse,
+      `CREATE TABLE t (id INT, p STRING) PARTITIONED BY (p) LOCATION '${location}';
+       INSERT INTO t VALUES (1, 'a'); ALTER TABLE t WRITE ORDERED BY p`,
+    );
+    expect((await table.catalog.load()).root).toBe(location);
+    await table.run("REPLACE TABLE t PARTITIONED BY (n) AS SELECT 5 AS n, id + 1 AS id FROM t");
+    expect(await table.rows("FROM t")).toEqual([[5, 2]]);
+    await table.run(
+      "REPLACE TABLE t (id INT); MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 3 AS id, 4 AS x) s ON false WHEN NOT MATCHED THEN INSERT *",
+    );
+    expect(await table.rows("FROM t")).toEqual([[3, 4]]);
+    const [first] = (await table.metadata()).snapshots.keys();
+    expect(await table.rows(`FROM t VERSION AS OF ${first}`)).toEqual([[1, "a"]]);
+  });
+
   test("renames, drops and registers a table, and deletes no file", async () => {
     const table = await newTableIn(warehouse, "CREATE TABLE t (id INT); INSERT INTO t VALUES (1)");
     const { namespace } = table.identifier;

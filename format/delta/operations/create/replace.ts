@@ -10,110 +10,29 @@ import { fitSource } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import { ANY_ROW } from "../../../model/predicate";
-import { type Field, allFields, fieldByPath, mapFields, pathOf, typeText } from "../../../model/schema";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
 import { stage, writeStaged } from "../../commit/data-files";
-import { type Edit, metadataWith, planOf } from "../../commit/plans";
+import { type Edit, planOf } from "../../commit/plans";
 import { ensureManifestsPossible, keepsManifests } from "../../commit/symlink-manifests";
 import { checkedRows } from "../../constraints/checked-rows";
-import { MAX_COLUMN_ID, withMapping } from "../../constraints/definition";
+import { MAX_COLUMN_ID } from "../../constraints/definition";
 import { generatedColumns } from "../../constraints/row-rules";
-import { type TableMetadata, bytesOf, hasFile, isActive, isEnabled, metadataFrom } from "../../log/actions";
-import { type Protocol, allFeatures, protocolToJson, withFeature, withVersions } from "../../log/protocol";
+import { type TableMetadata, bytesOf, hasFile } from "../../log/actions";
+import { protocolToJson } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
-import {
-  MAPPING_ID,
-  PHYSICAL_NAME,
-  highestMappingId,
-  mappingIdOf,
-  physicalName,
-  withColumnMetadata,
-} from "../../log/schema";
 import type { DeltaSource } from "../../log/source";
-import { canWrite } from "../../log/table-features";
 import { recordCount } from "../../log/values";
-import { CHANGE_FEED } from "../../scan/changes";
 import { deltaColumns } from "../rows/columns";
 import { emptyValueWarnings, writeMetrics } from "../rows/write-rows";
 import { type Copy, cloneCounts, copyFor } from "./copy";
 import { type FirstCommit, TIMESTAMP_ENABLEMENT, firstCommit, withNeededMapping } from "./create";
-
-/** A protocol is never lowered, since the earlier versions still need it. */
-function mergedProtocol(current: Protocol, wanted: Protocol): Protocol {
-  const withFeatures = allFeatures(wanted).filter(canWrite).reduce(withFeature, current);
-  return withVersions(withFeatures, wanted.readerVersion, wanted.writerVersion);
-}
-
-/** As in Spark, a field that keeps its name and its type keeps its id and its physical name. Others get new ones. */
-function withEarlierMapping(before: TableMetadata, after: TableMetadata): readonly Field[] {
-  const earlier = new Map(
-    allFields(after.fields).map((placed) => {
-      const old = before.mapping === "none" ? undefined : fieldByPath(before.fields, pathOf(placed))?.field;
-      return [placed.field.id, old && typeText(old.type) === typeText(placed.field.type) ? old : undefined];
-    }),
-  );
-  return mapFields(after.fields, (field) => {
-    const old = earlier.get(field.id);
-    const mapping = {
-      [MAPPING_ID]: old && mappingIdOf(old),
-      [PHYSICAL_NAME]: old && physicalName(old, "name"),
-    };
-    return field.native === undefined ? field : withColumnMetadata(field, mapping);
-  });
-}
-
-function lastMappingId({ fields, configuration }: TableMetadata): number {
-  return Math.max(highestMappingId(fields), Number(configuration.get(MAX_COLUMN_ID)) || 0);
-}
-
-/** A new table's first metadata, made to follow the existing log. A clone's columns must stay as its files have them. */
-function followingMetadata(snapshot: Snapshot, first: FirstCommit, isClone: boolean): TableMetadata {
-  const before = snapshot.metadata;
-  const metadata = metadataFrom(first.metadata, first.protocol);
-  const keepsTimestamps = isActive({ protocol: first.protocol, metadata }, "inCommitTimestamp");
-  const configuration = new Map([
-    ...metadata.configuration,
-    ...[...before.configuration].filter(([key]) => keepsTimestamps && TIMESTAMP_ENABLEMENT.test(key)),
-  ]);
-  if (metadata.mapping !== "none")
-    configuration.set(
-      MAX_COLUMN_ID,
-      String(Math.max(lastMappingId(before), isClone ? lastMappingId(metadata) : 0)),
-    );
-  const changed =
-    metadata.mapping === "none" || isClone
-      ? { configuration }
-      : withMapping(withEarlierMapping(before, metadata), configuration, "new");
-  const { id, name, description } = before.native;
-  const kept = isClone && { id, name, description: metadata.native.description ?? description };
-  return metadataFrom({ ...metadataWith(metadata, changed), ...kept }, first.protocol);
-}
-
-function partitioningOf({ partitionFields }: TableMetadata): string {
-  return partitionFields.map(({ name }) => name).join(", ");
-}
-
-/** Spark refuses this too: it reads a mapped table's changes with one schema, which the removed files would not fit. */
-function ensureFeedReadable(
-  { metadata: before, files }: Snapshot,
-  after: TableMetadata,
-  addsFiles: boolean,
-): void {
-  if (!isEnabled(after, CHANGE_FEED) || before.mapping === "none" || after.mapping === "none") return;
-  const namesOf = ({ fields }: TableMetadata): string[] =>
-    allFields(fields).map(({ field, ancestors }) =>
-      printJson([...ancestors, field].map((part) => physicalName(part, "name"))),
-    );
-  const kept = new Set(namesOf(after));
-  const keepsColumns = namesOf(before).every((name) => kept.has(name));
-  if ((keepsColumns && partitioningOf(before) === partitioningOf(after)) || (files.size === 0 && !addsFiles))
-    return;
-  throw invalid(
-    "With column mapping, the change data feed cannot follow a replacement that drops or retypes a column, or repartitions.",
-    `Set ${CHANGE_FEED} to false in this statement, and turn it on afterwards with ALTER TABLE.`,
-  );
-}
+import {
+  ensureFeedReadable,
+  followingMetadata,
+  mergedProtocol,
+  partitioningOf,
+} from "./replacement-metadata";
 
 function lossWarnings(before: TableMetadata, after: TableMetadata): string[] {
   const properties = lostKeys(before.configuration, after.configuration).filter(
