@@ -228,12 +228,15 @@ export function inspectorOf<Source>(
   versioned: Readonly<Record<string, Inspector<Source>>> = {},
 ) {
   const tables = new Map(Object.entries({ ...versioned, ...current }));
-  return async (
+  return async function inspect(
     source: Source,
     name: string,
     signal: AbortSignal,
     request: InspectionRequest = {},
-  ): Promise<MetadataTable> => {
+  ): Promise<MetadataTable> {
+    const described = /^(.+)\.columns$/.exec(name)?.[1];
+    if (described !== undefined)
+      return inspectColumns((await inspect(source, described, signal, request)).fields);
     const inspector = tables.get(name);
     if (inspector === undefined)
       throw notFound(

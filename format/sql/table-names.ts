@@ -96,6 +96,13 @@ export async function resolveTableName(
   const ref = /^(?:branch|tag)_(.+)$/is.exec(last)?.[1];
   const isVersioned = (view.at !== undefined && ref !== undefined) || view.changesFrom !== undefined;
   const source = table.length === 0 || isVersioned ? undefined : await tableNamed(table);
+  if (source === undefined && last === "columns" && table.length > 1) {
+    // This is DESCRIBE of a metadata table.
+    const inner = await resolveTableName(scope, own, { table });
+    return inner?.inspection === undefined
+      ? undefined
+      : { ...inner, inspection: `${inner.inspection}.columns` };
+  }
   if (source === undefined) return undefined;
   return ref === undefined
     ? { ...view, table, source, inspection: last.toLowerCase() }

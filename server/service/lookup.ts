@@ -80,10 +80,14 @@ export async function openNamed<Opened>(
   try {
     return await open(location);
   } catch (error) {
-    const outer =
-      pathOfAddress(location) && path.length > 1 ? locationNamed(scope, path.slice(0, -1)) : undefined;
-    const isInspection = outer !== undefined && (await open(outer).then(Boolean, () => false));
-    if (isInspection) return undefined;
+    // DESCRIBE of an inspection table adds one more part.
+    for (const added of path.at(-1) === "columns" ? [1, 2] : [1]) {
+      const outer =
+        pathOfAddress(location) && path.length > added
+          ? locationNamed(scope, path.slice(0, -added))
+          : undefined;
+      if (outer !== undefined && (await open(outer).then(Boolean, () => false))) return undefined;
+    }
     throw error;
   }
 }

@@ -13,7 +13,7 @@ import { isPrefix } from "../connections/definition";
 import { addressOf, pathOfAddress } from "../protocol";
 import { discoverTables, tableName } from "../../format/tables/discovery";
 import { locateTable } from "../../format/tables/formats";
-import { type Catalogs, beforeUse, connectionOf, currentPlace } from "./current";
+import { type Catalogs, beforeUse, connectionOf, currentPlace, isSessionCatalog } from "./current";
 import type { TableOpener } from "./opener";
 import { openFilesNamed } from "./paths";
 import { locationNamed, namesIn, openNamed } from "./lookup";
@@ -35,8 +35,13 @@ export async function scopeAt(opener: TableOpener, given: string): Promise<Namin
 }
 
 /** The scope of a statement, given what the statements before it have set. */
-export function scopeIn(scope: NamingScope, { dialect, timeZone, uses }: ScriptState): NamingScope {
-  return { ...scope, dialect, timeZone, uses };
+export function scopeIn(scope: NamingScope, { dialect, timeZone, uses, calledIn }: ScriptState): NamingScope {
+  const within = { ...scope, dialect, timeZone, uses };
+  // As for any procedure, the name of a catalog that is not connected is ignored.
+  if (calledIn === undefined || !(connectionOf(scope, calledIn) ?? isSessionCatalog(scope, calledIn)))
+    return within;
+  const there = { ...within, uses: [...(uses ?? []), [calledIn]] };
+  return currentPlace(there).catalog === currentPlace(within).catalog ? within : there;
 }
 
 /** A table's folders below the warehouse, as a dotted name. */
@@ -71,7 +76,7 @@ export async function withConnections(
     statement.kind === "show" ||
     (statement.kind === "change" &&
       (isOtherName(statement.table) || "like" in statement.operation || "clone" in statement.operation)) ||
-    statement.state.uses !== undefined ||
+    (statement.state.uses ?? statement.state.calledIn) !== undefined ||
     (statement.kind === "session" && (statement.next.uses ?? statement.view) !== undefined) ||
     tableReferencesIn(readTokens(statement.kind === "query" ? statement.query : statement.text, true)).some(
       ({ path }) => (path.length > 1 || warehouse !== undefined) && isOtherName(path),

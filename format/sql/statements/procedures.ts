@@ -4,7 +4,6 @@ import { nearest } from "../../base/spelling";
 import type { Operation, VersionSelector } from "../../model/operation";
 import type { Cursor } from "../cursor";
 import { isDefaultTableName } from "../table-names";
-import { tablePathOf } from "../table-paths";
 import { isName, isToken, splitDottedName } from "../tokens";
 import { type Procedure, readArguments, snapshotId } from "./arguments";
 import { MAINTENANCE_PROCEDURES } from "./maintenance";
@@ -202,11 +201,6 @@ export function readReadingCall(cursor: Cursor, state: ScriptState): ReadingCall
   const catalog = cursor.path("a procedure").at(-3);
   const given = readArguments(cursor, name, PROCEDURE_PARAMETERS.get(name) ?? []);
   const table = splitDottedName(given.requiredText("table"));
-  // A procedure's table is in the catalog that it is called in.
-  const isComplete =
-    catalog === undefined ||
-    isDefaultTableName(table) ||
-    tablePathOf(table) !== undefined ||
-    (table.length > 2 && table[0] === catalog);
-  return procedure.build(given, isComplete ? table : [catalog, ...table], state);
+  const calledIn = isDefaultTableName(table) ? undefined : catalog;
+  return procedure.build(given, table, { ...state, calledIn });
 }

@@ -8,7 +8,8 @@ import type { ScriptState, StateChange } from "./state";
 import { withView } from "./views";
 
 export type ReadingCall =
-  { readonly kind: "query"; readonly query: string } | ({ readonly kind: "session" } & StateChange);
+  | { readonly kind: "query"; readonly query: string; readonly state: ScriptState }
+  | ({ readonly kind: "session" } & StateChange);
 
 interface ReadingProcedure {
   /** In positional order, after `table`. */
@@ -44,7 +45,10 @@ function changelogView(given: Arguments, table: readonly string[], state: Script
   const pairs = options.map((pair) => pair.map((text) => quoted(text, state.dialect)).join(" = "));
   return {
     kind: "session",
-    next: withView(state, { name, query: `${selectAll(table, "changes")} WITH (${pairs.join(", ")})` }),
+    next: {
+      ...withView(state, { name, query: `${selectAll(table, "changes")} WITH (${pairs.join(", ")})` }),
+      calledIn: undefined,
+    },
     summary: `The statements that follow can read the view ${name}.`,
     result: { columns: [{ name: "changelog_view", type: "string" }], rows: [[written]] },
     view: name,
@@ -55,10 +59,11 @@ export const READING_PROCEDURES = new Map(
   Object.entries<ReadingProcedure>({
     ancestors_of: {
       parameters: ["snapshot_id"],
-      build({ text }, table) {
+      build({ text }, table, state) {
         const id = text("snapshot_id");
         return {
           kind: "query",
+          state,
           query: `${selectAll(table, "ancestors")}${id === undefined ? "" : ` VERSION AS OF ${snapshotId(id)}`}`,
         };
       },

@@ -8,6 +8,8 @@ export interface ScriptState extends SqlSettings {
   readonly defaults?: SqlSettings;
   /** What each USE has named, in order. Only the server can tell a catalog's name from a namespace's. */
   readonly uses?: readonly (readonly string[])[];
+  /** The catalog in which a procedure that only reads was called. It holds only for that procedure's query. */
+  readonly calledIn?: string;
   /** The other settings that SET has been given, by Spark's names. */
   readonly settings?: ReadonlyMap<string, string>;
   /** By name, in lower case. */

@@ -33,6 +33,14 @@ describe("metadata tables", () => {
     expect((await lastRows(table, "SET dialect = 'spark'; SELECT * FROM t.files"))[0]).toHaveLength(21);
   });
 
+  test("can be described, and a procedure reads one in a catalog that is not connected", async () => {
+    const table = await newTable(`${CREATE}; INSERT INTO t VALUES (1, 'a'); INSERT INTO t VALUES (2, 'b')`);
+    expect(await table.column("DESCRIBE t.ancestors")).toEqual(["snapshot_id", "timestamp"]);
+    const [first] = await table.snapshotIds();
+    const call = `CALL lake.system.ancestors_of('iceberg.\`${table.location}\`', ${first})`;
+    expect(await lastRows(table, call)).toEqual([[first, expect.any(String)]]);
+  });
+
   test("Delta's refuse a version, which they would ignore", async () => {
     const table = await newTable(`${CREATE} USING delta`);
     await expect(table.query("FROM t.files VERSION AS OF 0")).rejects.toThrow("cannot be read as of");
