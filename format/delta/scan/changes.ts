@@ -23,10 +23,10 @@ import { readVector } from "./vectors";
 
 export const CHANGE_FEED = TABLE_FEATURES.changeDataFeed.property;
 
-// These ids are above any that a schema has, and are never stored.
-export const CHANGE_TYPE = { ...optionalField("_change_type", STRING), id: 2 ** 31 - 3 };
-const COMMIT_VERSION = { ...optionalField("_commit_version", LONG), id: 2 ** 31 - 2 };
-const COMMIT_TIMESTAMP = { ...optionalField("_commit_timestamp", INSTANT), id: 2 ** 31 - 1 };
+// These ids are above any that a schema has, and below those of Iceberg's metadata columns. They are never stored.
+export const CHANGE_TYPE = { ...optionalField("_change_type", STRING), id: 2 ** 31 - 303 };
+const COMMIT_VERSION = { ...optionalField("_commit_version", LONG), id: 2 ** 31 - 302 };
+const COMMIT_TIMESTAMP = { ...optionalField("_commit_timestamp", INSTANT), id: 2 ** 31 - 301 };
 export const FEED_FIELDS = [CHANGE_TYPE, COMMIT_VERSION, COMMIT_TIMESTAMP];
 
 interface ChangedFile {

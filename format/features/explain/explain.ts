@@ -83,6 +83,10 @@ export async function explain(
   return explanationOf(table, report, { filter, predicate, terms }, work);
 }
 
+function termsOf(predicate: Predicate): readonly Predicate[] {
+  return predicate.op === "and" ? predicate.terms.flatMap(termsOf) : [predicate];
+}
+
 /** For one of a query's scans, whose conditions have no text of their own. `title` stands for them all. */
 export async function explainPredicate(
   table: Table,
@@ -92,7 +96,7 @@ export async function explainPredicate(
   work: Work,
 ): Promise<Explanation> {
   const report = await table.pruningReport(at, work);
-  const terms = (predicate.op === "and" ? predicate.terms : [predicate]).map((term): Conjunct => {
+  const terms = termsOf(predicate).map((term): Conjunct => {
     const fieldIds = [...new Set(fieldIdsOf(term))];
     const names = fieldIds.flatMap((id) => fieldById(report.state.fields, id) ?? []).map(nameOf);
     return { text: `The condition on ${listText(names)}`, predicate: term, fieldIds, complement: ANY_ROW };
