@@ -11,7 +11,8 @@ import {
   WAP_BRANCH,
 } from "../../format/sql/statements/settings";
 import type { ScriptState } from "../../format/sql/statements/state";
-import { type Statement, takesBranch } from "../../format/sql/statements/statements";
+import { takesBranch } from "../../format/sql/statements/changes";
+import type { Statement } from "../../format/sql/statements/statements";
 import { viewIn } from "../../format/sql/statements/views";
 import { isName, tokenize } from "../../format/sql/tokens";
 
@@ -45,10 +46,11 @@ function onWapBranch(operation: Operation, branch: string, table: Table): Operat
   );
 }
 
-function withAutoMerge(operation: Operation): Operation {
-  if (operation.kind === "merge") return { ...operation, ...{ mergeSchema: true } };
+export function withAutoMerge(operation: Operation, { settings }: ScriptState): Operation {
+  if (settings?.get(AUTO_MERGE) !== "true") return operation;
+  if (operation.kind === "merge") return { ...operation, mergeSchema: true };
   const isPlainInsert = operation.kind === "insert" && operation.mergeSchema === undefined;
-  return isPlainInsert ? { ...operation, ...{ schemaEvolution: true } } : operation;
+  return isPlainInsert ? { ...operation, schemaEvolution: true } : operation;
 }
 
 type Defining = OperationOf<"create-table" | "replace-table">;
@@ -111,7 +113,7 @@ export function withSettings(
     table.choices().partitioning.length === 0
   )
     return { ...operation, dynamic: undefined };
-  return settings.get(AUTO_MERGE) === "true" ? withAutoMerge(operation) : operation;
+  return withAutoMerge(operation, { settings });
 }
 
 /** A statement goes to Spark alone, so what the script has set is lost. Undefined if it depends on none of that. */

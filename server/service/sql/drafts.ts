@@ -1,16 +1,10 @@
 // The tables as a script's earlier statements will have left them, with no rows in them.
 import { present } from "../../../format/base/errors";
-import * as edits from "../../../format/common/schema/edits";
 import { renamedPath } from "../../../format/catalogs/operations/changes";
 import type { Operation, VersionSelector } from "../../../format/model/operation";
-import {
-  type CatalogChange,
-  evolvesSchema,
-  isCatalogChange,
-  traitsOf,
-} from "../../../format/model/operation-traits";
+import { type CatalogChange, isCatalogChange, traitsOf } from "../../../format/model/operation-traits";
 import type { Scan } from "../../../format/model/scan";
-import { type Field, findField } from "../../../format/model/schema";
+import type { Field } from "../../../format/model/schema";
 import type { Table } from "../../../format/model/table";
 import type { TableRef } from "../../../format/model/version";
 import type { QueryTable, Scope } from "../../../format/model/work";
@@ -24,7 +18,8 @@ import { type NamingScope, scopeIn } from "../scope";
 import { targetLocation } from "../targets";
 import type { TableOpener } from "../opener";
 import { withScriptState } from "../script-scope";
-import { withSettings, withTableDefaults } from "../settings";
+import { withAutoMerge, withSettings, withTableDefaults } from "../settings";
+import { fieldsAfter } from "./draft-columns";
 import { openFilesNamed } from "../paths";
 
 /** Thrown when the answer depends on running the earlier statements. It is never reported as a problem. */
@@ -126,7 +121,7 @@ export class Drafts implements Scope {
     return present(this.drafts.get(location), "the draft");
   }
 
-  /** A table whose properties or layout the script changes is left as it is, since the settings depend on them. */
+  /** The settings depend on a table's definition. Where the script changes that, only the lenient one is applied. */
   async withSettings(statement: ChangeStatement): Promise<ChangeStatement> {
     const { state, table } = statement;
     if (state.settings === undefined) return statement;
@@ -135,9 +130,10 @@ export class Drafts implements Scope {
       ["data", "columns", "refs"].includes(traitsOf(kind).changes),
     );
     const operation = withTableDefaults(statement.operation, state);
+    const stored = isKnown === true ? draft?.stored : undefined;
     return {
       ...statement,
-      operation: withSettings(operation, state, isKnown === true ? draft?.stored : undefined),
+      operation: stored ? withSettings(operation, state, stored) : withAutoMerge(operation, state),
     };
   }
 
@@ -156,7 +152,7 @@ export class Drafts implements Scope {
       if (createsTable && !exists) this.#add(location, tablePathOf(table) ? undefined : table);
       const draft = await this.at(location).catch(() => this.#add(location));
       draft.changes.push(operation);
-      draft.fields = this.#fieldsAfter(draft.fields, operation);
+      draft.fields = fieldsAfter(draft.fields, operation, () => this.#nextId++);
     } catch {
       this.signal.throwIfAborted();
     }
@@ -185,37 +181,6 @@ export class Drafts implements Scope {
     const added = path === undefined ? [] : [{ name: tableName(location, path.length), location }];
     this.names = { ...this.names, tables: [...(this.names.tables ?? []), ...added] };
     return draft;
-  }
-
-  #fieldsAfter(before: readonly Field[] | undefined, operation: Operation): readonly Field[] | undefined {
-    const numbered = (fields: readonly Field[]): Field[] => edits.withFreshIds(fields, () => this.#nextId++);
-    if (operation.kind === "create-table" || operation.kind === "replace-table") {
-      if (operation.columns.length > 0) return numbered(operation.columns.map(edits.fieldFromDefinition));
-      return operation.onlyRepartitions === true ? before : undefined;
-    }
-    if (before === undefined) return undefined;
-    switch (operation.kind) {
-      case "add-columns":
-        return operation.columns.reduce((fields, column) => {
-          const [field] = numbered([edits.fieldFromDefinition(column)]);
-          return field ? edits.addField(fields, edits.parentFor(fields, column.path)?.field, field) : fields;
-        }, before);
-      case "rename-column":
-        return edits.renameField(before, findField(before, operation.column), operation.name);
-      case "drop-columns":
-        return operation.columns.reduce(
-          (fields, path) => edits.dropField(fields, findField(fields, path)),
-          before,
-        );
-      case "insert":
-      case "merge":
-        return evolvesSchema(operation) ? undefined : before;
-      case "roll-back":
-      case "repair":
-        return undefined;
-      default:
-        return before;
-    }
   }
 
   #emptyTable(draft: Draft): QueryTable {
