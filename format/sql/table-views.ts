@@ -101,7 +101,9 @@ export function withTableViews(tokens: readonly Token[], versions: Versions): To
       fileWithOptions(tokens, at);
     at += reference?.length ?? 1;
     if (reference === undefined) {
-      replaced.push(token);
+      // Spark's default namespace is a reserved word in DuckDB.
+      const isNamespace = phraseLength(tokens, at - 1, "DEFAULT .") > 0;
+      replaced.push(isNamespace ? { ...token, kind: "name", text: inBackticks(token.value) } : token);
       continue;
     }
     const [schema, name = ""] = [`lakescope_version_${versions.size}`, reference.view.table.at(-1)];

@@ -18,6 +18,7 @@ import { rowChangeTests } from "./delta/row-changes.cases";
 import { schemaTests } from "./delta/schema.cases";
 import { symlinkManifestTests } from "./delta/symlink-manifests.cases";
 import { typeTests } from "./delta/types.cases";
+import { pathTests, showCreateTests } from "./support/names.cases";
 import { undoTests } from "./support/undo";
 
 const lake = useLake();
@@ -37,5 +38,9 @@ describe("concurrency", () => concurrencyTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
 describe("symlink manifests", () => symlinkManifestTests(lake));
+describe("names", () => {
+  pathTests(lake);
+  showCreateTests(lake, "delta");
+});
 describe("undo", () => undoTests(lake, "delta", expectRows));
 describe("limits of other engines", () => limitTests(lake));

@@ -21,6 +21,7 @@ import { tablePathTests } from "./iceberg/table-path.cases";
 import { transformTests } from "./iceberg/transforms.cases";
 import { typeTests } from "./iceberg/types.cases";
 import { v3Tests } from "./iceberg/v3.cases";
+import { showCreateTests } from "./support/names.cases";
 import { undoTests } from "./support/undo";
 
 const lake = useLake();
@@ -46,5 +47,6 @@ describe("foreign files", () => foreignTests(lake));
 describe("Parquet", () => parquetTests(lake));
 describe("compaction", () => compactionTests(lake));
 describe("clean-up", () => cleanUpTests(lake));
+describe("names", () => showCreateTests(lake, "iceberg"));
 describe("undo", () => undoTests(lake, "iceberg", expectRows));
 describe("limits of other engines", () => limitTests(lake));

@@ -32,7 +32,7 @@ describe("sql", () => {
   });
 
   test("a remedy names a page of the manual by a path that works from any folder", async () => {
-    const { stderr } = await lakescope(["sql", "t", "DROP VIEW v"], { cwd: temporaryFolder() });
+    const { stderr } = await lakescope(["sql", "t", "DROP SEQUENCE s"], { cwd: temporaryFolder() });
     expect(/^(.*sql\.md) lists/m.exec(stderr)?.[1]).toBe(
       path.join(import.meta.dirname, "../../../docs/sql.md"),
     );

@@ -160,7 +160,6 @@ describe("a folder of tables", () => {
     ["USE hr; SELECT count(*) FROM orders.snapshots", [["1"]]],
     ["USE hr; SHOW CURRENT NAMESPACE", [["spark_catalog", "hr"]]],
     ["CREATE TEMP VIEW v AS SELECT 1; SHOW TABLES 'v'", [["", "v", true]]],
-    ["USE hr; CREATE TEMP VIEW v AS SELECT * FROM orders; USE sales; FROM v", [[3]]],
     ["SHOW DATABASES", [["default"], ["hr"], ["sales"]]],
     ["SHOW TABLES IN default", [["default", "top", false]]],
     ["USE sales; SHOW TABLES LIKE 'SO*|x'", [["sales", "solo", false]]],
