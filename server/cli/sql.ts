@@ -37,9 +37,12 @@ async function runAndPrint(
   if (result.kind === "rows") {
     const warnings = result.caveat === undefined ? undefined : [result.caveat];
     const notes = (warnings ?? []).map((warning) => `Warning: ${warning}`);
+    // It is printed bare, so that it can be run again.
+    const definition = /^SHOW CREATE /i.test(statement.text) ? result.rows[0]?.[0] : undefined;
     if (options.json === true) printJsonLine({ ...resultJson(result), warnings });
     else if (statement.kind === "explain")
       printLines(result.rows.map(([line]) => (typeof line === "string" ? line : "")));
+    else if (typeof definition === "string") printLines(definition.split("\n"));
     else printLines([...tableLines(result), `(${countText(result.rows.length, "row")})`, ...notes]);
     return undefined;
   }

@@ -3,7 +3,7 @@ import { listText } from "../../format/base/display";
 import { invalid } from "../../format/base/errors";
 import { TABLE_NAME, isFileName, isDefaultTableName } from "../../format/sql/table-names";
 import { tablePathOf } from "../../format/sql/table-paths";
-import { type StatementScope, addressOf, pathOfAddress } from "../protocol";
+import { addressOf, pathOfAddress } from "../protocol";
 import { tableName } from "../../format/tables/discovery";
 import { type Catalogs, DEFAULT_NAMESPACE, beforeUse, connectionOf, namespaceOfFolder } from "./current";
 import { locationOfPath } from "./paths";
@@ -92,6 +92,9 @@ export async function openNamed<Opened>(
   }
 }
 
-export function namesIn({ table, tables = [] }: StatementScope): string[] {
-  return [...(table === undefined ? [] : [TABLE_NAME]), ...tables.map(({ name }) => name)];
+export function namesIn({ table, warehouse, tables = [] }: Catalogs): string[] {
+  return [
+    ...(table === undefined || warehouse !== undefined ? [] : [TABLE_NAME]),
+    ...tables.map(({ name }) => name),
+  ];
 }

@@ -1,9 +1,10 @@
 // Opens what a statement names by its format and path. It goes by the same routes as any other location.
-import { unsupported } from "../../format/base/errors";
-import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
+import { invalid, unsupported } from "../../format/base/errors";
+import { MARKERS, enclosingTable, formatOfFolder } from "../../format/common/table-folder";
 import { sourceLocation } from "../../format/model/source-location";
 import type { QueryTable } from "../../format/model/work";
-import { type TablePath, ensurePathFormat, isTablePath, tablePathOf } from "../../format/sql/table-paths";
+import { type TablePath, isTablePath, tablePathOf } from "../../format/sql/table-paths";
+import { inBackticks } from "../../format/sql/tokens";
 import { normalizeLocation, remoteScheme } from "../../format/storage/location";
 import type { StatementScope } from "../protocol";
 import type { TableOpener } from "./opener";
@@ -30,8 +31,13 @@ export async function openFilesNamed(
     );
   }
   const { storage, location } = await opener.route(locationOfPath(scope, given));
-  // A table's folder also holds the rows that it has deleted.
-  const table = (await storage.stat(location)) ? undefined : await formatOfFolder(storage, location, MARKERS);
-  if (table !== undefined) ensurePathFormat(name, table.name);
+  const root = (await storage.stat(location)) ? undefined : await enclosingTable(storage, location);
+  const table = root === undefined ? undefined : await formatOfFolder(storage, root, MARKERS);
+  if (root !== undefined && table !== undefined) {
+    throw invalid(
+      `${given.path} belongs to a table, and may hold rows that it has deleted or replaced.`,
+      `Write ${table.name}.${inBackticks(root === location ? given.path : root)}.`,
+    );
+  }
   return (await import("../../format/common/import/parquet-table")).parquetTable(storage, location);
 }

@@ -115,7 +115,7 @@ export async function prepareScript(
       const timed = operationOf(await withEvaluatedTimes(statement, tables, work.signal));
       const target = await resolveTarget(service, location, timed);
       const operation = withSettings(timed, state, target.table);
-      if (operation.kind !== "convert-to-delta") ensurePathFormat(name, target.format);
+      if (target.table !== undefined || operation.kind === "repair") ensurePathFormat(name, target.format);
       const table = { location, name: displayName(location, name), format: target.format };
       const planned = await service
         .preview(

@@ -15,6 +15,9 @@ import { pathsSql, sparkName, sparkPath, sparkText, sparkType, words } from "./t
 const OWN_PROPERTY =
   /^(schema\.name-mapping\.default|write\.(data|metadata|object-storage|folder-storage)\.path|delta\.(columnMapping\.maxColumnId|inCommitTimestampEnablement.*|rowTracking\.materialized.*))$/;
 
+/** Spark sets these itself, and refuses a statement that does. */
+const SET_BY_SPARK = ["owner", "provider", "location", "external", "is_managed_location"];
+
 /** The keys of a Delta column's metadata that give it values, or change how it compares. */
 const COLUMN_RULES =
   /^(delta\.(generationExpression|identity\.start|invariants)|CURRENT_DEFAULT|__COLLATIONS)$/;
@@ -97,7 +100,9 @@ export async function createTableText(
     facts?.[detail.fields.findIndex((field) => field.name === wanted)];
   const [version, clustering] = [fact("formatVersion"), fact("clusteringColumns")];
   const comment = fact("description") ?? new Map(properties).get("comment");
-  const chosen = properties.filter(([key]) => key !== "comment" && !OWN_PROPERTY.test(key));
+  const chosen = properties.filter(
+    ([key]) => key !== "comment" && !SET_BY_SPARK.includes(key) && !OWN_PROPERTY.test(key),
+  );
   const kept = [
     ...chosen.filter((pair) => canSet(table, fields, pair)),
     ...(typeof version === "number" ? [["format-version", String(version)] as const] : []),

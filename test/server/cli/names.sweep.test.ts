@@ -70,3 +70,9 @@ test.each([
   expect(error.code).toBe(code);
   expect(plain.stderr).toContain(`${error.message}\n${error.remedy}`);
 });
+
+test("SHOW CREATE TABLE prints statements that can be piped to another table", async () => {
+  const { stdout } = await run("sql", "a", "SHOW CREATE TABLE t");
+  expect(await lakescope(["sql", "empty", "-"], { cwd, input: stdout })).toMatchObject({ status: 0 });
+  expect((await run("sql", "empty", "SHOW CREATE TABLE t")).stdout).toBe(stdout);
+});
