@@ -12,6 +12,7 @@ import { isSameName } from "../../sql/duckdb/tree";
 import { selectAllFromFile } from "../../sql/select-all";
 import { TABLE_NAME } from "../../sql/table-names";
 import { inBackticks, pathAt, tokenize } from "../../sql/tokens";
+import type { Description } from "../plans";
 
 type Path = readonly string[];
 
@@ -34,6 +35,16 @@ export interface EvolutionRules {
   readonly fields: readonly Field[];
   /** Whether a column takes the source's type. If not, the values are converted to the column's. */
   readonly widens: (from: DataType, to: DataType) => boolean;
+}
+
+/** The source's columns. A type that is only guessed from a file's text never widens a column. */
+async function sourceOf(
+  given: EvolutionRules,
+  query: string,
+  work: Work,
+): Promise<{ alias: string; columns: Field[]; rules: EvolutionRules }> {
+  const { isInferred, ...source } = await sourceColumns(given.table, given.fields, query, work);
+  return { ...source, rules: isInferred ? { ...given, widens: () => false } : given };
 }
 
 function startsWith(path: Path, prefix: Path): boolean {
@@ -94,12 +105,12 @@ function isSourceField(value: string, alias: string, path: Path): boolean {
 }
 
 export async function evolvedMerge(
-  rules: EvolutionRules,
+  given: EvolutionRules,
   merge: OperationOf<"merge">,
   work: Work,
 ): Promise<{ evolution: Evolution; statement: OperationOf<"merge"> }> {
-  const { table, fields } = rules;
-  const { alias, columns } = await sourceColumns(table, fields, `SELECT * FROM ${merge.source}`, work);
+  const { table, fields } = given;
+  const { alias, columns, rules } = await sourceOf(given, `SELECT * FROM ${merge.source}`, work);
   const pathOf = ({ column }: Assignment): Path =>
     column.length > 1 &&
     isSameName(merge.alias ?? TABLE_NAME, column[0]) &&
@@ -137,14 +148,14 @@ export async function evolvedMerge(
 
 /** By position, the source's first columns go to the table's whatever their names, and the rest are new. */
 export async function evolvedInsert(
-  rules: EvolutionRules,
+  given: EvolutionRules,
   insert: OperationOf<"insert">,
   work: Work,
 ): Promise<{ evolution: Evolution; statement: OperationOf<"insert"> }> {
-  const { table, fields } = rules;
+  const { fields } = given;
   const statement = { ...insert, mergeSchema: undefined };
   if (valuesRows(insert.source) !== undefined) return { evolution: NO_EVOLUTION, statement };
-  const { columns } = await sourceColumns(table, fields, insert.source, work);
+  const { columns, rules } = await sourceOf(given, insert.source, work);
   const isFile =
     insert.columns === undefined && (await selectAllFromFile(work.scope ?? {}, insert.source)) !== undefined;
   if (insert.byName === true || isFile) return { evolution: evolutionOf(rules, columns, [[]]), statement };
@@ -162,6 +173,10 @@ export async function evolvedInsert(
   // A list of columns is the statement's whole target, and a name in it that the table lacks is an error.
   const evolving = insert.columns === undefined ? placed : placed.filter(({ name }) => byName(fields, name));
   return { evolution: evolutionOf(rules, evolving, [[]]), statement };
+}
+
+export function evolutionWarnings({ summary, warnings = [] }: Description): string[] {
+  return [`The schema changes too. ${summary}`, ...warnings];
 }
 
 /** As in Spark, the schema evolves even if no row changes. */

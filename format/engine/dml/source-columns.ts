@@ -7,17 +7,21 @@ import { openSession } from "../session/session";
 import { tableType } from "../session/table-types";
 import { sourceAlias } from "./merge-source";
 
-/** `fields` are the table's, whose types a CSV or JSON file's columns of the same names take. */
+/** `fields` are the table's, and `isInferred` says that the types are guessed from a CSV or JSON file's text. */
 export async function sourceColumns(
   table: Table,
   fields: readonly Field[],
   query: string,
   { signal, scope }: Work,
-): Promise<{ alias: string; columns: Field[] }> {
+): Promise<{ alias: string; columns: Field[]; isInferred: boolean }> {
   await using session = await openSession(signal, scope);
   session.destinationColumns = fields;
-  const { sql } = await prepareQuery(session, table, query);
+  const { sql, readsFile } = await prepareQuery(session, table, query);
   const { names, types } = await session.stream(`SELECT * FROM (${sql}) LIMIT 0`);
   const columns = types.map((type, index) => optionalField(names[index] ?? "", tableType(type)));
-  return { alias: await sourceAlias(session, sql), columns };
+  return {
+    alias: await sourceAlias(session, sql),
+    columns,
+    isInferred: readsFile && !/parquet/i.test(query),
+  };
 }

@@ -1,7 +1,12 @@
 // DELETE, UPDATE, MERGE and undoing: by deletion vectors where the table has turned them on, and else by copy-on-write.
 import { printJson } from "../../../base/json";
 import { planChangeOfRows } from "../../../common/rows/change";
-import { NO_EVOLUTION, evolvedMerge, orSchemaAlone } from "../../../common/rows/schema-evolution";
+import {
+  NO_EVOLUTION,
+  evolutionWarnings,
+  evolvedMerge,
+  orSchemaAlone,
+} from "../../../common/rows/schema-evolution";
 import { ensureNoRefusal } from "../../../common/plans";
 import { type RowChanges, type RowCommand, statementKindOf } from "../../../engine";
 import type { Plan } from "../../../model/plan";
@@ -119,8 +124,11 @@ export async function planRowChange(
       return (preview) => {
         const edit = {
           ...preview,
-          details: [...(schemaEdit ? [schemaEdit.summary] : []), ...preview.details],
-          warnings: [...preview.warnings, ...staged.warnings, ...(schemaEdit?.warnings ?? [])],
+          warnings: [
+            ...preview.warnings,
+            ...staged.warnings,
+            ...(schemaEdit ? evolutionWarnings(schemaEdit) : []),
+          ],
           metadata: schemaEdit?.metadata,
           operation: statement.kind.toUpperCase().replace("-", " "),
           parameters: parametersOf(statement, changes),

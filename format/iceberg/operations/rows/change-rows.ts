@@ -2,7 +2,12 @@
 import { invalid } from "../../../base/errors";
 import { planChangeOfRows } from "../../../common/rows/change";
 import { type ModeFacts, rewriteOf } from "../../../common/rows/modes";
-import { NO_EVOLUTION, evolvedMerge, orSchemaAlone } from "../../../common/rows/schema-evolution";
+import {
+  NO_EVOLUTION,
+  evolutionWarnings,
+  evolvedMerge,
+  orSchemaAlone,
+} from "../../../common/rows/schema-evolution";
 import { type RowCommand, type RowStatement, ensureNoVariantNulls, statementKindOf } from "../../../engine";
 import type { Plan } from "../../../model/plan";
 import type { Table } from "../../../model/table";
@@ -88,8 +93,11 @@ export async function planRowChange(
       return (preview) =>
         planRowCommit(base, session, branch, {
           ...preview,
-          details: [...(isEvolving ? [schemaEdit.summary] : []), ...preview.details],
-          warnings: [...preview.warnings, ...facts.warnings, ...(schemaEdit.warnings ?? [])],
+          warnings: [
+            ...preview.warnings,
+            ...facts.warnings,
+            ...(isEvolving ? evolutionWarnings(schemaEdit) : []),
+          ],
           evolving: isEvolving ? { evolution, updates: schemaEdit.updates, source } : undefined,
           operation: touched.length === 0 ? "append" : rows.rowCount === 0 ? "delete" : "overwrite",
           snapshotSummary: purpose && { "lakescope.purpose": purpose.planned },

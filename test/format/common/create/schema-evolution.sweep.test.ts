@@ -1,6 +1,8 @@
+import { writeFileSync } from "node:fs";
+import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { KINDS } from "../../../support/kinds";
-import { newTable, work } from "../../../support/tables";
+import { newTable, temporaryFolder, work } from "../../../support/tables";
 
 const merge = (source, clauses) =>
   `MERGE WITH SCHEMA EVOLUTION INTO t USING (${source}) s ON t.id = s.id ${clauses}`;
@@ -20,7 +22,9 @@ describe.each(KINDS)("$name", ({ create, format }) => {
     const before = await commitsOf(table);
     const source = "SELECT id, 'n' AS note, named_struct('x', 5, 'y', 6) AS p FROM (VALUES (1), (3)) v(id)";
     await using plan = await table.plan(merge(source, STARS));
-    expect(plan.preview.details[0]).toBe("Add the columns note (string), p.y (int).");
+    expect(plan.preview.warnings).toContain(
+      "The schema changes too. Add the columns note (string), p.y (int).",
+    );
     await plan.apply(work);
     expect(await commitsOf(table)).toBe(before + 1);
     expect(await table.rows("SELECT id, p.x, p.y, n, note FROM t ORDER BY id")).toEqual([
@@ -59,6 +63,14 @@ describe.each(KINDS)("$name", ({ create, format }) => {
       [4, 7, null, null, "b"],
     ]);
   });
+});
+
+it("widens no column to a type that is guessed from a CSV file", async () => {
+  const table = await newTable("CREATE TABLE t (id INT)");
+  const file = path.join(temporaryFolder(), "rows.csv");
+  writeFileSync(file, "id,note\n1,a\n");
+  await table.run(merge(`SELECT * FROM '${file}'`, STARS));
+  expect(await columnsOf(table)).toEqual(["id int", "note string"]);
 });
 
 it("refuses what it cannot do as Spark does", async () => {
