@@ -26,6 +26,7 @@ export {
   prepareFilter,
 } from "./query/filter";
 export { countRows, readPage } from "./query/paging";
+export { ensureMeansAsStored, translateStored } from "./query/stored-expressions";
 export { predicateOf } from "./query/pushdown";
 export { countParquetRows, readParquetPage, searchLines } from "./query/single-file";
 export { cellText } from "./import/cell-values";

@@ -14,15 +14,16 @@ export class SqlError extends TableError {
 
 /** Reads tokens from left to right, and says what it expected where it fails. */
 export class Cursor {
-  #index = 0;
+  /** The next token to read. */
+  index = 0;
 
   constructor(
     private readonly source: string,
-    private readonly tokens: readonly Token[] = tokenize(source),
+    readonly tokens: readonly Token[] = tokenize(source),
   ) {}
 
   peek(ahead = 0): Token | undefined {
-    return this.tokens[this.#index + ahead];
+    return this.tokens[this.index + ahead];
   }
 
   /** `phrase` is keywords and symbols separated by spaces. */
@@ -33,7 +34,7 @@ export class Cursor {
   /** Takes the first of the phrases that comes next, if any does. */
   accept(...phrases: readonly string[]): boolean {
     const phrase = phrases.find((candidate) => this.sees(candidate));
-    this.#index += phrase?.split(" ").length ?? 0;
+    this.index += phrase?.split(" ").length ?? 0;
     return phrase !== undefined;
   }
 
@@ -48,7 +49,7 @@ export class Cursor {
   take(expected: string, ...kinds: readonly Token["kind"][]): string {
     const token = this.peek();
     if (token === undefined || !kinds.includes(token.kind)) throw this.unexpected(expected);
-    this.#index++;
+    this.index++;
     return token.value;
   }
 
@@ -98,9 +99,9 @@ export class Cursor {
 
   /** The text of the tokens that `read` takes. */
   textOf(read: () => unknown): string {
-    const start = this.#index;
+    const start = this.index;
     read();
-    return joinTokens(this.tokens.slice(start, this.#index));
+    return joinTokens(this.tokens.slice(start, this.index));
   }
 
   /** The text up to the first of `stops` that no bracket encloses, or to a bracket that it did not open. */
@@ -109,7 +110,7 @@ export class Cursor {
       for (let depth = 0, token = this.peek(); token !== undefined; token = this.peek()) {
         if (depth === 0 && (nesting(token) < 0 || stops.some((stop) => this.sees(stop)))) return;
         depth += nesting(token);
-        this.#index++;
+        this.index++;
       }
     });
     if (text === "") throw this.unexpected("an expression");
@@ -117,7 +118,7 @@ export class Cursor {
   }
 
   rest(): string {
-    return this.textOf(() => (this.#index = this.tokens.length));
+    return this.textOf(() => (this.index = this.tokens.length));
   }
 
   unexpected(expected: string): TableError {
@@ -138,7 +139,7 @@ export class Cursor {
       return read();
     } catch (error) {
       if (!(error instanceof TableError) || error instanceof SqlError) throw error;
-      const taken = this.tokens.slice(0, Math.max(1, this.#index)).filter(({ kind }) => kind !== "symbol");
+      const taken = this.tokens.slice(0, Math.max(1, this.index)).filter(({ kind }) => kind !== "symbol");
       throw new SqlError(error, spanOf(taken.length === 0 ? this.tokens : taken.slice(-1)));
     }
   }

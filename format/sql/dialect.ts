@@ -1,11 +1,13 @@
-// Queries are in DuckDB's SQL. These rewrites add time travel, file options and some of Spark's syntax.
+// Text that is read as DuckDB's SQL. These few additions must work beside any of its syntax, so they need no parser.
 import { invalid } from "../base/errors";
+import type { Dialect } from "../model/work";
 import { quoteName } from "./duckdb/sql-text";
 import type { TableView } from "./table-names";
 import { withTableViews } from "./table-views";
 import {
   type Token,
   closingIndex,
+  inBackticks,
   isToken,
   joinTokens,
   nesting,
@@ -88,12 +90,12 @@ function constructor(
   return { text: `${name === "MAP" ? "MAP " : ""}{${pairs.join(" ")}}`, length };
 }
 
-function rewriteTokens(tokens: readonly Token[]): string {
+export function toDuckDbSql(tokens: readonly Token[]): string {
   const pieces: Piece[] = [];
   for (let at = 0; at < tokens.length;) {
     const token = tokens[at];
     if (token === undefined) break;
-    const rewrite = timestampType(tokens, at) ?? constructor(tokens, at, (inner) => rewriteTokens(inner));
+    const rewrite = timestampType(tokens, at) ?? constructor(tokens, at, toDuckDbSql);
     const text = token.kind === "name" ? quoteName(token.value) : token.text;
     pieces.push({ text: rewrite?.text ?? text, isSpaced: token.isSpaced });
     at += rewrite?.length ?? 1;
@@ -102,8 +104,8 @@ function rewriteTokens(tokens: readonly Token[]): string {
 }
 
 /** Text that closes a bracket which it did not open could break out of the query that it is put into. */
-function balancedTokens(source: string): Token[] {
-  const tokens = tokenize(source);
+export function balancedTokens(source: string, dialect?: Dialect): Token[] {
+  const tokens = tokenize(source, dialect);
   if (isToken(tokens.at(-1), ";")) tokens.pop();
   let depth = 0;
   const escapes = tokens.some((token) => (depth += nesting(token)) < 0);
@@ -114,14 +116,22 @@ function balancedTokens(source: string): Token[] {
 
 export function toEngineSql(query: string): EngineSql {
   const versions = new Map<string, TableView>();
-  return { sql: rewriteTokens(withTableViews(balancedTokens(query), versions)), versions };
+  return { sql: toDuckDbSql(withTableViews(balancedTokens(query), versions)), versions };
 }
 
-/** In parentheses. Undefined for an empty condition. */
-export function toEngineCondition(condition: string): string | undefined {
-  const tokens = balancedTokens(condition);
-  if (isToken(tokens[0], "WHERE")) tokens.shift();
-  return tokens.length === 0 ? undefined : `(${rewriteTokens(withTableViews(tokens, new Map()))})`;
+/** Without any WHERE before it. */
+export function expressionTokens(expression: string, dialect?: Dialect): Token[] {
+  const tokens = balancedTokens(expression, dialect);
+  return isToken(tokens[0], "WHERE") ? tokens.slice(1) : tokens;
+}
+
+/** Respells names and strings, so that every version of Spark reads them as `dialect` does. */
+export function withSparkQuotes(expression: string, dialect?: Dialect): string {
+  const respelled = ({ kind, text, value }: Token): string => {
+    if (kind === "name") return inBackticks(value);
+    return kind === "string" && !/^e/i.test(text) ? `'${value.replace(/['\\]/g, "\\$&")}'` : text;
+  };
+  return joinTokens(tokenize(expression, dialect).map((token) => ({ ...token, text: respelled(token) })));
 }
 
 /** The text of each cell of each row, when `source` is nothing but a VALUES list. */

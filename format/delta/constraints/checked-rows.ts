@@ -1,22 +1,20 @@
 // Checks new rows against the table's constraints, and computes their generated columns.
 import { countText } from "../../base/display";
 import { TableError, invalid, unsupported } from "../../base/errors";
-import { type Session, ensureBoolean } from "../../engine";
+import { type Session, ensureBoolean, translateStored } from "../../engine";
 import { isPaddedOrCollated } from "../../sql/duckdb/collations";
 import { type Field, byName, fieldByPath, isIntegral } from "../../model/schema";
 import { cast, namedColumns, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
-import { type Translation, translateSparkExpression } from "../../sql/spark-expression";
+import type { Translation } from "../../sql/spark";
 import type { TableMetadata } from "../log/actions";
 import { type RowRule, conditionsOf, generatedColumns } from "./row-rules";
 
-function translated(metadata: TableMetadata, { owner, expression, isLength }: RowRule): Translation {
-  const translation = translateSparkExpression(expression, owner, metadata.fields);
-  const missing = translation.columns.find((path) => fieldByPath(metadata.fields, path) === undefined);
-  if (missing !== undefined)
-    throw unsupported(
-      `${owner} refers to ${missing.join(".")}, which is not a column.`,
-      "Correct it, or drop it.",
-    );
+async function translated(
+  session: Session,
+  metadata: TableMetadata,
+  { owner, expression, isLength }: RowRule,
+): Promise<Translation> {
+  const translation = await translateStored(session, expression, owner, metadata.fields);
   const padded = translation.columns
     .map((path) => fieldByPath(metadata.fields, path)?.field)
     .find((field) => field !== undefined && isPaddedOrCollated(field.type));
@@ -35,8 +33,9 @@ export async function ensureHolds(
   metadata: TableMetadata,
   rows: string,
   rule: RowRule,
-  sql = translated(metadata, rule).sql,
+  given?: string,
 ): Promise<void> {
+  const sql = given ?? (await translated(session, metadata, rule)).sql;
   const name = `${rule.owner} (${rule.expression})`;
   const from = `(SELECT ${namedColumns(withSqlNames(metadata.fields))} FROM (${rows})) AS lakescope_row`;
   let found: unknown[];
@@ -90,13 +89,17 @@ export async function checkedRows(
   { assigned, given = assigned ?? [] }: Partial<Record<"given" | "assigned", readonly Field[]>>,
 ): Promise<string> {
   const fields = withSqlNames(metadata.fields);
-  const generated = generatedColumns(metadata).flatMap((rule) => {
-    const { sql, columns } = translated(metadata, rule);
+  const generated: { rule: RowRule & { column: Field }; value: string }[] = [];
+  for (const rule of generatedColumns(metadata)) {
+    const { sql, columns } = await translated(session, metadata, rule);
     // A value is kept if its inputs have not changed, since it may have been computed in another time zone.
     const inputs = [rule.column, ...columns.map(([name = ""]) => byName(metadata.fields, name))];
-    if (assigned !== undefined && !assigned.some((field) => inputs.includes(field))) return [];
-    return [{ rule, value: cast(isIntegral(rule.column.type) ? `trunc(${sql})` : sql, rule.column.type) }];
-  });
+    if (assigned !== undefined && !assigned.some((field) => inputs.includes(field))) continue;
+    generated.push({
+      rule,
+      value: cast(isIntegral(rule.column.type) ? `trunc(${sql})` : sql, rule.column.type),
+    });
+  }
   const columns = fields.map(
     ({ id, name }) =>
       generated.find(({ rule }) => rule.column.id === id && !given.includes(rule.column))?.value ??

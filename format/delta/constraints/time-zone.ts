@@ -1,10 +1,9 @@
 // Spark turns a filter on a timestamp into one on the partition column that is generated from it, in the session's
 // time zone. Lakescope works in UTC, so in a table that is used in another zone, such filters would miss its rows.
 import { TableError } from "../../base/errors";
-import { loadRows, openSession } from "../../engine";
+import { loadRows, openSession, translateStored } from "../../engine";
 import { type Field, type ResolvedField, type Value, fieldByPath, nameOf } from "../../model/schema";
 import { cast, quoteName } from "../../sql/duckdb/sql-text";
-import { translateSparkExpression } from "../../sql/spark-expression";
 import type { Snapshot } from "../log/replay";
 import { boundFromJson, partitionValue, statisticAt, statisticsOf } from "../log/values";
 import { generatedColumns } from "./row-rules";
@@ -42,7 +41,8 @@ export async function ensureGeneratedInUtc(
   const { fields, partitionFields } = snapshot.metadata;
   for (const { owner, expression, column } of generatedColumns(snapshot.metadata)) {
     if (!partitionFields.includes(column)) continue;
-    const { sql, columns } = translateSparkExpression(expression, owner, fields);
+    await using session = await openSession(signal);
+    const { sql, columns } = await translateStored(session, expression, owner, fields);
     // Spark derives filters only from expressions of one column.
     const [instant, ...others] = columns.map((path) => fieldByPath(fields, path));
     if (instant?.field.type.kind !== "timestamptz" || others.some((other) => other?.field !== instant.field))
@@ -52,7 +52,6 @@ export async function ensureGeneratedInUtc(
     const samples = samplesOf(snapshot, instant, column);
     if (samples.length === 0) continue;
 
-    await using session = await openSession(signal);
     const input = members.reduceRight(
       (inner, { name }) => `struct_pack(${quoteName(name)} := ${inner})`,
       "c0",

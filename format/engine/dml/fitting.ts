@@ -1,21 +1,23 @@
 // Rows for INSERT: run the source once, check that every value fits its column, and convert.
 import path from "node:path";
-import { countText, listText } from "../../base/display";
+import { listText } from "../../base/display";
 import { TableError, invalid } from "../../base/errors";
 import { offerOf } from "../../model/offer";
 import type { OperationOf } from "../../model/operation";
 import { addNotes } from "../../model/preview-notes";
 import type { SourceSize, SourceRows } from "../../model/scan";
-import { type Field, byName, isNested, optionalField } from "../../model/schema";
+import { type Field, byName, optionalField } from "../../model/schema";
 import type { Table } from "../../model/table";
 import { valuesRows } from "../../sql/dialect";
-import { cast, literal, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { selectAllFromFile } from "../../sql/select-all";
 import { sourceFile } from "../import/source-files";
-import { type PreparedQuery, prepareQuery } from "../query/query";
+import type { PreparedQuery } from "../query/table-views";
 import type { Session } from "../session/session";
 import { tableType } from "../session/table-types";
+import { withDialectConversions } from "./conversions";
 import { type Fit, firstOf, fit } from "./value-fit";
+import { ensureWidth, prepareConstant, prepareNewRows } from "./values-list";
 
 function targetsOf(fields: readonly Field[], columns: readonly string[] | undefined): readonly Field[] {
   const targets = columns?.map((name) => {
@@ -30,36 +32,6 @@ function targetsOf(fields: readonly Field[], columns: readonly string[] | undefi
   const repeated = targets?.find((field, index) => targets.indexOf(field) < index);
   if (repeated !== undefined) throw invalid(`The column ${repeated.name} is listed twice.`, "List it once.");
   return targets ?? fields;
-}
-
-function ensureWidth(what: string, width: number, targets: readonly Field[]): void {
-  if (width === targets.length) return;
-  throw invalid(
-    `${what} has ${countText(width, "value")}, for ${countText(targets.length, "column")}: ${listText(targets.map(({ name }) => name))}.`,
-    "Give one value for each column, or name the columns: INSERT INTO t (a, b) ….",
-  );
-}
-
-/** Each cell of VALUES is passed as text. Otherwise DuckDB would coerce a column's cells to one type, and round some. */
-function cellSql({ type, writeDefault = null }: Field, given: string): string {
-  const cell = /^default$/i.test(given) ? literal(type, writeDefault) : given;
-  if (type.kind === "variant") return cast(`(${cell})`, type);
-  // Plain literals need no cast, which keeps a list of thousands of rows cheap to parse.
-  if (/^-?\d+(\.\d+)?$/.test(cell) && !isNested(type)) return `'${cell}'`;
-  return isNested(type) || /^('[^']*'|NULL)$/i.test(cell) ? cell : `CAST((${cell}) AS VARCHAR)`;
-}
-
-function sourceQuery(source: string, targets: readonly Field[]): string {
-  const rows = valuesRows(source)?.map((cells, index) => {
-    ensureWidth(`Row ${index + 1}`, cells.length, targets);
-    if (cells.includes(""))
-      throw invalid(
-        `Row ${index + 1} has a comma with no value beside it.`,
-        "Write NULL for a missing value.",
-      );
-    return `(${targets.map((target, column) => cellSql(target, cells[column] ?? "")).join(", ")})`;
-  });
-  return rows === undefined ? source : `VALUES ${rows.join(", ")}`;
 }
 
 interface FittedRows {
@@ -121,17 +93,16 @@ export async function readSource(
   const listed =
     columns === undefined ? fields.filter((field) => !constant.includes(field)) : targetsOf(fields, columns);
   session.destinationColumns = fields;
+  session.destinationFormat = table?.format;
   await session.begin();
   const whole = file === undefined ? undefined : await sourceFile(session, file, selected?.options, listed);
   const query =
     whole === undefined
-      ? await prepareQuery(session, table, sourceQuery(source, listed))
+      ? await prepareNewRows(session, table, source, listed)
       : { sql: whole.sql, readsTable: false, readsFile: true };
   const constants: PreparedQuery[] = [];
   for (const [index, field] of constant.entries())
-    constants.push(
-      await prepareQuery(session, table, `SELECT ${cellSql(field, partition[index]?.value ?? "")}`),
-    );
+    constants.push(await prepareConstant(session, table, partition[index]?.value ?? "", field));
   const sql = `SELECT ${["*", ...constants.map((each) => `(${each.sql})`)].join(", ")} FROM (${query.sql})`;
   const readsTable = [query, ...constants].some((each) => each.readsTable);
 
@@ -232,8 +203,9 @@ export async function fitQuery(
   { file, exact = [] }: { readonly file?: string; readonly exact?: readonly string[] } = {},
 ): Promise<string> {
   const rows = session.uniqueName("source");
+  const given = `(${query}) AS source(${positionalNames(targets.length, "s").join(", ")})`;
   await session.run(
-    `CREATE TABLE ${rows} AS SELECT * FROM (${query}) AS source(${positionalNames(targets.length, "s").join(", ")})`,
+    `CREATE TABLE ${rows} AS ${await withDialectConversions(session, given, targets, exact)}`,
   );
   const fits = await fitsOf(session, rows, fields, targets, exact);
 

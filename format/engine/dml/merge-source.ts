@@ -2,11 +2,16 @@
 import { type JsonObject, isObject } from "../../base/json";
 import { ANY_ROW, type Predicate, allOf } from "../../model/predicate";
 import { type Field, byName, isIntegral } from "../../model/schema";
+import type { Table } from "../../model/table";
+import type { OuterTable } from "../../sql/spark";
 import { isPaddedOrCollated } from "../../sql/duckdb/collations";
 import { quoteName, sqlType } from "../../sql/duckdb/sql-text";
 import { tableUses } from "../../sql/duckdb/table-uses";
 import { childrenAt, isSameName, namesOf, textOf } from "../../sql/duckdb/tree";
 import { inRange, predicateOf } from "../query/pushdown";
+import { type TranslatedQuery, prepareQuery } from "../query/query";
+import type { PreparedQuery } from "../query/table-views";
+import { describeQuery } from "../query/translation-host";
 import type { Session } from "../session/session";
 import { parseQuery } from "../session/syntax";
 import { scalarFromEngine } from "../session/values";
@@ -24,14 +29,34 @@ export interface MergeSource {
   readonly rowNumber: string;
 }
 
-/** `query` selects everything from the source. */
-export async function sourceAlias(session: Session, query: string): Promise<string> {
-  const { from_table: named } = await parseQuery(session, query);
+/** The query selects everything from the source. */
+export async function sourceAlias(session: Session, { sql, translation }: TranslatedQuery): Promise<string> {
+  if (translation?.isRewritten === true) return translation.alias ?? "source";
+  const { from_table: named } = await parseQuery(session, sql);
   return (isObject(named) && (textOf(named.alias) || textOf(named.table_name))) || "source";
 }
 
-export async function materializeSource(session: Session, query: string): Promise<MergeSource> {
-  const alias = await sourceAlias(session, query);
+/** `text` is what follows USING. */
+export async function prepareSource(
+  session: Session,
+  table: Table,
+  text: string,
+): Promise<OuterTable & { readonly query: PreparedQuery }> {
+  const query = await prepareQuery(session, table, `SELECT * FROM ${text}`);
+  const { translation } = query;
+  const described = await describeQuery(session, query.sql);
+  return {
+    query,
+    alias: await sourceAlias(session, query),
+    columns: described.map((column, at) => ({ ...column, ...translation?.outputs?.[at], name: column.name })),
+  };
+}
+
+export async function materializeSource(
+  session: Session,
+  query: string,
+  alias: string,
+): Promise<MergeSource> {
   const [table, rowNumber] = [session.uniqueName("source"), session.uniqueName("row")];
   await session.run(
     `CREATE TABLE ${table} AS SELECT *, row_number() OVER () AS ${rowNumber} FROM (${query})`,

@@ -3,7 +3,8 @@ import { countText, listText } from "../../base/display";
 import { invalid } from "../../base/errors";
 import type { OperationOf } from "../../model/operation";
 import { type Field, byName } from "../../model/schema";
-import { quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { withSqlNames } from "../../sql/duckdb/sql-text";
+import { inBackticks } from "../../sql/tokens";
 import { asTable, checkedExpression } from "../query/filter";
 import type { Session } from "../session/session";
 
@@ -25,7 +26,7 @@ export function replacedCondition(
     }
     // Compared with a number, the column would be converted, and `part = 5` would also choose '05'.
     const typed = field.type.kind === "string" && !/^['"]/.test(value) ? `CAST(${value} AS STRING)` : value;
-    return `${quoteName(field.name)} ${/^null$/i.test(value) ? "IS NULL" : `= ${typed}`}`;
+    return `${inBackticks(field.name)} ${/^null$/i.test(value) ? "IS NULL" : `= ${typed}`}`;
   });
   const all = [...terms, ...(where === undefined ? [] : [where])];
   return dynamic === true || all.length === 0 ? undefined : all.map((term) => `(${term}\n)`).join(" AND ");

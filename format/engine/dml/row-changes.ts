@@ -199,10 +199,11 @@ export async function findRowChanges(
   const { table, scan, carried = [] } = changeTarget;
   const { hiddenFields = [] } = scan;
   session.destinationColumns = scan.fields;
+  session.destinationFormat = table.format;
   const nameable = [...scan.fields, ...namedMetadataFields(hiddenFields, given)];
   const statement = await prepareStatement(session, table, nameable, given);
   const { alias, merge, readsTable } = statement;
-  const source = merge && (await materializeSource(session, merge.source));
+  const source = merge && (await materializeSource(session, merge.source, merge.alias));
   if (source?.alias.toLowerCase() === alias.toLowerCase())
     throw invalid(
       `The table and the source are both called ${alias}.`,

@@ -4,15 +4,15 @@ import { invalid, messageOf } from "../../base/errors";
 import type { Assignment, MergeClause, OperationOf } from "../../model/operation";
 import { type Field, type ResolvedField, byName, findField, isRepeated, nameOf } from "../../model/schema";
 import type { Table } from "../../model/table";
-import { toEngineCondition } from "../../sql/dialect";
 import { TABLE_NAME } from "../../sql/table-names";
 import { literal, memberAt, quoteName, structOf, withSqlNames } from "../../sql/duckdb/sql-text";
 import { isSameName } from "../../sql/duckdb/tree";
-import { isName, isToken, tokenize } from "../../sql/tokens";
-import type { OuterScope } from "../query/comparisons";
-import { type PreparedQuery, prepareQuery } from "../query/query";
+import { isEmptyCondition, isName, isToken, tokenize } from "../../sql/tokens";
+import { queryNames, withExpression } from "../query/query";
+import { type PreparedQuery, bindTables } from "../query/table-views";
+import { hostColumns } from "../query/translation-host";
 import type { Session } from "../session/session";
-import { type MergeSource, sourceAlias } from "./merge-source";
+import { type MergeSource, prepareSource } from "./merge-source";
 
 export type RowStatement = OperationOf<"delete" | "update" | "merge">;
 /** A row statement, or an undo, which is committed in the same way. */
@@ -28,7 +28,7 @@ export interface PreparedStatement {
   readonly alias: string;
   readonly clauses: readonly MergeClause[];
   /** For a merge: a query for the source's rows, and the condition that pairs them with the table's. */
-  readonly merge?: { readonly source: string; readonly on: string };
+  readonly merge?: { readonly source: string; readonly alias: string; readonly on: string };
   /** Whether the source or a subquery reads the table that is being changed. */
   readonly readsTable: boolean;
   /** The SQL of the source and of the values that read a file. */
@@ -71,56 +71,54 @@ export async function prepareStatement(
   let readsTable = false;
   const fileReaders = new Set<string>();
   const alias = statement.alias ?? TABLE_NAME;
-  async function query(
-    text: string,
-    outer?: OuterScope,
-    finish = (sql: string): string => sql,
-  ): Promise<PreparedQuery> {
-    const prepared = await prepareQuery(session, table, text, { outer });
+  const noted = (prepared: PreparedQuery, sql: string): string => {
     readsTable ||= prepared.readsTable;
-    const sql = finish(prepared.sql);
     if (prepared.readsFile) fileReaders.add(sql);
-    return { ...prepared, sql };
-  }
-  async function expression(text: string): Promise<string> {
-    // This also refuses text that closes a bracket which it did not open.
-    if (toEngineCondition(text) === undefined)
-      throw invalid("A condition or a value is empty.", "Give one. For every row, leave out WHERE.");
-    const { sql } = await query(
-      `SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`,
-      outerScope,
-      (whole) => `(${whole.replace(/^SELECT /, "")})`,
-    );
     return sql;
-  }
+  };
 
   const given = clausesOf(statement);
   ensureValidClauses(given);
   await session.begin();
-  const source = statement.kind === "merge" ? await query(`SELECT * FROM ${statement.source}`) : undefined;
-  const outerScope = {
-    target: { alias, fields: withSqlNames(fields) },
-    source: source && {
-      alias: await sourceAlias(session, source.sql),
-      columns: source.columns,
-      schemas: source.schemas,
-      isOpen: true,
-    },
-  };
+  const source =
+    statement.kind === "merge" ? await prepareSource(session, table, statement.source) : undefined;
+  const target = { alias, fields: withSqlNames(fields) };
+  const outer = { target, source: source && { ...source.query, alias: source.alias, isOpen: true } };
+  const names = queryNames(session, table);
+  function expression(text: string, role: "condition" | "value", when: MergeClause["when"]): Promise<string> {
+    if (isEmptyCondition(text))
+      throw invalid("A condition or a value is empty.", "Give one. For every row, leave out WHERE.");
+    const tables = [
+      ...(when === "not-matched" ? [] : [{ alias, columns: hostColumns(fields) }]),
+      ...(when === "not-matched-by-source" || source === undefined ? [] : [source]),
+    ];
+    return withExpression(session, names, text, { tables, role }, async ({ sql }) => {
+      const prepared = await bindTables(session, names, `SELECT (${sql})`, { outer });
+      return noted(prepared, `(${prepared.sql.replace(/^SELECT /, "")})`);
+    });
+  }
+
   const clauses: MergeClause[] = [];
   for (const { condition, assignments, ...clause } of given) {
     const values: Assignment[] = [];
     for (const { column, value } of assignments ?? [])
-      values.push({ column, value: DEFAULT.test(value) ? value : await expression(value) });
+      values.push({
+        column,
+        value: DEFAULT.test(value) ? value : await expression(value, "value", clause.when),
+      });
     clauses.push({
       ...clause,
-      condition: condition === undefined ? undefined : await expression(condition),
+      condition: condition === undefined ? undefined : await expression(condition, "condition", clause.when),
       assignments: assignments && values,
     });
   }
   const merge =
     statement.kind === "merge" && source !== undefined
-      ? { source: source.sql, on: await expression(statement.on) }
+      ? {
+          source: noted(source.query, source.query.sql),
+          alias: source.alias,
+          on: await expression(statement.on, "condition", "matched"),
+        }
       : undefined;
   return { alias, clauses, merge, readsTable, fileReaders };
 }

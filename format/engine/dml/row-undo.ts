@@ -66,6 +66,7 @@ export async function findUndoChanges(
   const source = await materializeSource(
     session,
     `SELECT * FROM (FROM (${pairs}) ORDER BY file, pos) AS ${SOURCE}`,
+    SOURCE,
   );
   const { from, rowNumber } = source;
 

@@ -16,11 +16,13 @@ export async function sourceColumns(
 ): Promise<{ alias: string; columns: Field[]; isInferred: boolean }> {
   await using session = await openSession(signal, scope);
   session.destinationColumns = fields;
-  const { sql, readsFile } = await prepareQuery(session, table, query);
+  session.isChange = true;
+  const prepared = await prepareQuery(session, table, query);
+  const { sql, readsFile } = prepared;
   const { names, types } = await session.stream(`SELECT * FROM (${sql}) LIMIT 0`);
   const columns = types.map((type, index) => optionalField(names[index] ?? "", tableType(type)));
   return {
-    alias: await sourceAlias(session, sql),
+    alias: await sourceAlias(session, prepared),
     columns,
     isInferred: readsFile && !/parquet/i.test(query),
   };

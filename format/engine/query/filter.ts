@@ -5,15 +5,20 @@ import { ANY_ROW, type Predicate, isAnyRow } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
 import type { Field } from "../../model/schema";
 import type { Work } from "../../model/work";
-import { toEngineCondition } from "../../sql/dialect";
+import { expressionTokens } from "../../sql/dialect";
+import { isEmptyCondition } from "../../sql/tokens";
+import { translateExpression } from "../../sql/spark";
+import { withTableViews } from "../../sql/table-views";
 import { TABLE_NAME } from "../../sql/table-names";
-import { namedColumns, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { literal, namedColumns, positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { type TableUse, mentionedNames, tableUses } from "../../sql/duckdb/table-uses";
 import { readLiveRows } from "../read/relation";
 import { type Session, openSession } from "../session/session";
 import { expressionsSql, parseQuery, sourceCount } from "../session/syntax";
 import { adaptComparisons } from "./comparisons";
+import { inDialect } from "./dialects";
 import { predicateOf } from "./pushdown";
+import { hostColumns, readsOnlyItsRow, translationHost } from "./translation-host";
 
 export interface Filter {
   /** In DuckDB's SQL, over the fields' names. Absent when every row is wanted. */
@@ -30,21 +35,31 @@ export interface Filter {
 export async function checkedExpression(
   session: Session,
   text: string,
-  fields: readonly Field[] = [],
+  fields: readonly Field[],
 ): Promise<{ sql: string; use: TableUse }> {
-  const sql = toEngineCondition(text) ?? "()";
-  const root = await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`);
-  const [use] = tableUses(root);
-  // Filters run in untrusted workspaces too.
-  if (use === undefined || sourceCount(root) > 1) {
-    throw invalid(
-      "A condition or a value cannot read from a table or a file.",
-      "Run that query first, and use its result.",
-    );
-  }
-  const { isEdited } = await adaptComparisons(session, root, new Map([[use.node, fields]]));
-  const [edited = sql] = isEdited ? await expressionsSql(session, [root.where_clause].filter(isObject)) : [];
-  return { sql: edited, use };
+  const tokens = withTableViews(expressionTokens(text, session.scope.dialect), new Map());
+  const row = { alias: TABLE_NAME, columns: hostColumns(fields), isUnqualified: true };
+  return inDialect(
+    session,
+    tokens,
+    (mode) => translateExpression(translationHost(session), { text, tokens }, mode, [row], "condition"),
+    async (condition) => {
+      const sql = `(${condition.sql})`;
+      const root = await parseQuery(session, `SELECT 1 FROM ${TABLE_NAME} WHERE ${sql}`);
+      const [use] = tableUses(root);
+      // Filters run in untrusted workspaces too.
+      if (use === undefined || sourceCount(root) > 1) throw readsOnlyItsRow();
+      const { isEdited } = await adaptComparisons(session, root, new Map([[use.node, fields]]));
+      const [edited = sql] = isEdited
+        ? await expressionsSql(session, [root.where_clause].filter(isObject))
+        : [];
+      const nulls = fields.map(({ type }, at) => `${literal(type, null)} AS c${at}`);
+      await session.run(
+        `DESCRIBE SELECT 1 FROM ${asTable(fields, `SELECT ${nulls.join(", ")}`)} WHERE ${edited}`,
+      );
+      return { sql: edited, use };
+    },
+  );
 }
 
 /** A FROM item named `t`, in which the columns `c0, c1, …` of `rows` have their fields' names. */
@@ -64,12 +79,12 @@ export async function ensureBoolean(session: Session, query: string, what: strin
 
 /** Checks a condition against the schema. Unless it is empty, this opens a transaction, as `prepareQuery` does. */
 export async function prepareFilter(session: Session, scan: Scan, condition = ""): Promise<Filter> {
-  if (toEngineCondition(condition) === undefined) return { predicate: ANY_ROW, fields: [] };
+  if (isEmptyCondition(condition)) return { predicate: ANY_ROW, fields: [] };
   const fields = withSqlNames(scan.fields);
+  await session.begin();
   const { sql, use } = await checkedExpression(session, condition, fields);
   const noRows = await readLiveRows(session, scan, [], fields);
   const from = asTable(fields, noRows.sql);
-  await session.run(`BEGIN; SELECT 1 FROM ${from} WHERE ${sql}`);
   await ensureBoolean(session, `SELECT ${sql} FROM ${from}`, "The condition");
   const mentioned = mentionedNames(present(use.select, "the query"));
   return {
@@ -87,6 +102,7 @@ export async function filePredicate(
 ): Promise<Predicate> {
   if (condition === undefined) return ANY_ROW;
   await using session = await openSession(signal, scope);
+  session.isChange = true;
   const { predicate } = await prepareFilter(session, scan, condition);
   if (!isAnyRow(predicate)) return predicate;
   throw invalid(

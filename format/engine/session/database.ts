@@ -97,6 +97,7 @@ export async function borrowDatabase(): Promise<Database> {
   const connection = await instance.connect();
   await connection.run(
     `${FRESH_CATALOG}; SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_geoparquet_conversion = false;
+     SET default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE';
      SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
   );
   return { instance, connection, scratch, memoryLimit: limit, threads };

@@ -8,8 +8,10 @@ import type {
   DuckDBValue,
 } from "@duckdb/node-api";
 import { type ErrorCode, TableError, asTableError, messageOf } from "../../base/errors";
+import { nearest } from "../../base/spelling";
 import type { Plan } from "../../model/plan";
 import type { Field } from "../../model/schema";
+import type { FormatName } from "../../model/version";
 import type { Scope, Work } from "../../model/work";
 import { refusalIn } from "../../sql/duckdb/sql-text";
 import { borrowDatabase, closeDatabase, returnDatabase } from "./database";
@@ -40,6 +42,12 @@ export interface Session extends AsyncDisposable {
   destinationColumns: readonly Field[];
   /** The columns that its SQL tests for null, in lower case. A variant among them needs the check in read/variants.ts. */
   readonly nullTested: Set<string>;
+  /** Whether its statements change a table. With no dialect chosen, each must then have only one meaning. */
+  isChange: boolean;
+  /** The format of the table that its rows are written to. */
+  destinationFormat?: FormatName;
+  /** The types of a query's columns, or undefined if it does not bind. It runs nothing, and sees none of the session's tables. */
+  probe(query: string): Promise<readonly DuckDBType[] | undefined>;
   /** Opens a transaction, unless one is open. */
   begin(): Promise<void>;
   run(sql: string): Promise<void>;
@@ -52,6 +60,18 @@ export interface Session extends AsyncDisposable {
   uniqueName(purpose: string): string;
   /** A path that nothing else uses. It is deleted with the session. */
   scratchPath(): string;
+}
+
+/** DuckDB suggests the nearest names however far they are, and those of our own columns too. */
+function suggestion(cause: string, hint = ""): string | undefined {
+  const names = [...hint.matchAll(/"([^"]+)"/g)]
+    .map(([, name = ""]) => name)
+    .filter((name) => !name.includes("lakescope"));
+  if (hint.startsWith("Candidate"))
+    return `${names.length > 0 ? `Did you mean ${names.map((name) => `"${name}"`).join(", ")}? ` : ""}Text goes in single quotes.`;
+  const written = /with name "?([^\s"]+)/.exec(cause)?.[1]?.toLowerCase() ?? "";
+  const guess = nearest(written, names, written.length > 6 ? 2 : 1);
+  return guess === undefined ? undefined : `Did you mean "${guess}"?`;
 }
 
 /** Converts one of DuckDB's errors. Its quotation of the statement is cut, since the user did not write that SQL. */
@@ -79,9 +99,7 @@ function engineError(error: unknown): TableError {
   if (/parquet|thrift|decompress/i.test(words) && !isAboutStatement)
     return failure("corrupt", "Restore the file, or read a version that does not need it.");
   const hint = rest.find((line) => /^(Candidate bindings|Did you mean)/.test(line));
-  const remedy =
-    hint?.replace(/^Candidate bindings:[ :]*(.*)/, "Did you mean $1? Text goes in single quotes.") ??
-    "Correct the statement and run it again.";
+  const remedy = suggestion(cause, hint) ?? "Correct the statement and run it again.";
   return failure("invalid", remedy);
 }
 
@@ -126,6 +144,19 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
     fileChecks: [],
     destinationColumns: [],
     nullTested: new Set(),
+    isChange: false,
+    async probe(query) {
+      // A failure would abort the session's own transaction.
+      const own = await database.instance.connect();
+      try {
+        const prepared = await own.prepare(query);
+        return Array.from({ length: prepared.columnCount }, (_, at) => prepared.columnType(at));
+      } catch {
+        return undefined;
+      } finally {
+        own.closeSync();
+      }
+    },
     async begin() {
       // A second BEGIN would abort the open transaction. Outside a transaction, each statement gets a new id.
       const transaction = (): Promise<number> => session.count("SELECT txid_current()");
@@ -172,6 +203,7 @@ export async function planInSession(
   build: (session: Session) => Promise<Plan>,
 ): Promise<Plan> {
   const session = await openSession(signal, scope);
+  session.isChange = true;
   let plan: Plan | undefined;
   try {
     plan = await build(session);

@@ -16,7 +16,7 @@ import type { TableUse } from "../../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, replaceNode, textOf } from "../../sql/duckdb/tree";
 import type { Session } from "./session";
 
-const DIALECT = "Queries and expressions use DuckDB's SQL.";
+const DIALECT = "Queries and expressions use DuckDB's SQL, unless you SET dialect = 'spark'.";
 
 /** A query can hide COPY or DELETE in a WITH clause, so every kind of node must be one that only reads. */
 const READING_NODES = new Set(["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"]);

@@ -76,9 +76,9 @@ export async function conjunctsOf(
   const named = withSqlNames(fields);
   const conjuncts: Conjunct[] = [];
   for (const text of tokens.length === 0 ? [] : splitAtAnd(tokens).map(joinTokens)) {
-    const { use } = await checkedExpression(session, text);
+    const { use } = await checkedExpression(session, text, named);
     const predicate = await predicateOf(session, named, use);
-    const negation = await checkedExpression(session, `NOT (${text})`);
+    const negation = await checkedExpression(session, `NOT (${text})`, named);
     const opposite = await predicateOf(session, named, negation.use);
     // A comparison with null is neither true nor false.
     const nulls = testsOf(opposite)

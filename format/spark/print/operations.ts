@@ -5,7 +5,7 @@ import { TableError } from "../../base/errors";
 import type { Operation, OperationOf } from "../../model/operation";
 import type { Work } from "../../model/work";
 import { TABLE_NAME } from "../../sql/table-names";
-import { toSparkExpression, translateSparkExpression } from "../../sql/spark-expression";
+import { withSparkQuotes } from "../../sql/dialect";
 import { maintenanceSql, timestampSql } from "./maintenance";
 import { deleteOrUpdateSql, insertSql, mergeSql } from "./row-changes";
 import { notInSpark, pathsSql, sparkName, sparkPath, sparkText, words } from "./text";
@@ -29,9 +29,12 @@ async function rollBackSql(
  * store it, so that Lakescope can still write the table afterwards.
  */
 async function checkSql(translator: Translator, condition: string): Promise<string> {
-  const stored = toSparkExpression(condition);
+  const stored = withSparkQuotes(condition, translator.scope.dialect);
+  const { ensureMeansAsStored, openSession, translateStored } = await import("../../engine");
+  await using session = await openSession(translator.signal, translator.scope);
   try {
-    translateSparkExpression(stored, "The constraint", translator.fields);
+    await ensureMeansAsStored(session, condition, translator.fields);
+    await translateStored(session, stored, "The constraint", translator.fields);
     if (!stored.includes("${")) return stored;
   } catch (error) {
     if (!(error instanceof TableError)) throw error;

@@ -72,7 +72,7 @@ export class Translator implements QueryPrinter {
     readonly fields: readonly Field[],
     readonly alias: string,
     readonly scope: Scope,
-    private readonly signal: AbortSignal,
+    readonly signal: AbortSignal,
   ) {
     this.#addColumns(fields);
   }

@@ -156,19 +156,29 @@ export function eachEntry(map: string, item: string, key: string, value: string)
   return `map_from_entries(${eachElement(`map_entries(${map})`, item, `struct_pack(key := ${key}, value := ${value})`)})`;
 }
 
+/** By default, the code is `unsupported`. */
+type Advice = Pick<Refusal, "remedy" | "isLimit"> & { readonly code?: "invalid" };
+
 const ADVICE_MARK = "\nLakescope's advice: ";
 
 /** An expression that fails the statement with our own message and remedy when a row evaluates it. */
-export function failure(messageSql: string, advice: Pick<Refusal, "remedy" | "isLimit">): string {
-  return `error(${messageSql} || ${quoteText(ADVICE_MARK + JSON.stringify(advice))})`;
+export function failure(messageSql: string, advice: Advice): string {
+  return `error(${messageSql} || ${quoteText(adviceText(advice))})`;
+}
+
+/** What follows a message in an error of DuckDB's, for `refusalIn` to find. */
+export function adviceText({ remedy, isLimit, code }: Advice): string {
+  return ADVICE_MARK + JSON.stringify({ remedy, isLimit: isLimit || undefined, code });
 }
 
 /** Recovers the message and remedy of `failure` from DuckDB's error text. Undefined for any other error. */
-export function refusalIn(text: string): Refusal | undefined {
+export function refusalIn(text: string): (Refusal & Advice) | undefined {
   const at = text.lastIndexOf(ADVICE_MARK);
-  const advice = /^\{"remedy":"[^"\\]*"(,"isLimit":true)?\}/.exec(text.slice(at + ADVICE_MARK.length))?.[0];
+  const advice = /^\{"remedy":"([^"\\]|\\["\\n])*"(,"isLimit":true)?(,"code":"invalid")?\}/.exec(
+    text.slice(at + ADVICE_MARK.length),
+  )?.[0];
   if (at < 0 || advice === undefined) return undefined;
-  return { ...(JSON.parse(advice) as Refusal), message: text.slice(0, at).replace(/^.*?Error: /, "") };
+  return { ...(JSON.parse(advice) as Advice), message: text.slice(0, at).replace(/^.*?Error: /, "") };
 }
 
 /** Takes a struct's member by position, because names can collide. */

@@ -2,7 +2,7 @@
 import { invalid } from "../../base/errors";
 import type { Dialect } from "../../model/work";
 import { SqlError } from "../cursor";
-import { type Token, closingIndex, isToken, joinTokens, sparkString, spanOf, tokenize } from "../tokens";
+import { type Token, closingIndex, isToken, sparkString, spanOf } from "../tokens";
 
 const DEFINITIONS = ["CREATE", "REPLACE", "ALTER", "CONVERT"];
 const LISTS = ["TBLPROPERTIES", "PROPERTIES", "DBPROPERTIES", "OPTIONS", "CHECK"];
@@ -12,11 +12,6 @@ const PATH_KEY = /(^|[.-])(path|location)$/i;
 /** Spelled so that it reads the same with no dialect, in which a backslash is no escape. */
 function plain(token: Token): Token {
   return token.kind === "string" ? { ...token, text: `'${token.value.replaceAll("'", "''")}'` } : token;
-}
-
-/** An expression in `dialect`, with its strings spelled as DuckDB reads them. */
-export function withPlainStrings(expression: string, dialect?: Dialect): string {
-  return dialect === "spark" ? joinTokens(tokenize(expression, dialect).map(plain)) : expression;
 }
 
 function isCommentOrDefault(tokens: readonly Token[], at: number): boolean {

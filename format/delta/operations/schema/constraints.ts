@@ -5,28 +5,29 @@ import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import { ANY_ROW } from "../../../model/predicate";
 import type { Work } from "../../../model/work";
-import { toSparkExpression } from "../../../sql/spark-expression";
+import { withSparkQuotes } from "../../../sql/dialect";
 import { type Edit, metadataWith, planEdit } from "../../commit/plans";
 import { CONSTRAINT_PREFIX, constraintsOf } from "../../constraints/row-rules";
 import { withFeature } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
-import { withPlainStrings } from "../../../sql/statements/stored-text";
 
 async function ensureRowsSatisfy(
   source: DeltaSource,
   name: string,
-  expression: string,
+  { condition, expression }: { readonly condition: string; readonly expression: string },
   { signal, scope }: Work,
 ): Promise<void> {
-  const [{ openSession, readLiveRows }, { withSqlNames }, { ensureHolds }] = await Promise.all([
-    import("../../../engine"),
-    import("../../../sql/duckdb/sql-text"),
-    import("../../constraints/checked-rows"),
-  ]);
+  const [{ ensureMeansAsStored, openSession, readLiveRows }, { withSqlNames }, { ensureHolds }] =
+    await Promise.all([
+      import("../../../engine"),
+      import("../../../sql/duckdb/sql-text"),
+      import("../../constraints/checked-rows"),
+    ]);
   const scan = stateOf(source, source.snapshot);
   await using session = await openSession(signal, scope);
+  await ensureMeansAsStored(session, condition, scan.fields);
   const files = await collect(scan.files(ANY_ROW, signal));
   const rows = await readLiveRows(session, scan, files, withSqlNames(scan.fields));
   await ensureHolds(session, source.snapshot.metadata, rows.sql, {
@@ -47,9 +48,9 @@ export async function planAddConstraint(
     throw invalid(`"${change.name}" cannot name a constraint.`, "Use letters, digits and underscores.");
   if (metadata.configuration.has(CONSTRAINT_PREFIX + name))
     throw invalid(`There is already a constraint named ${name}.`, "Drop it first, or choose another name.");
-  const expression = toSparkExpression(withPlainStrings(change.condition, work.scope?.dialect));
+  const expression = withSparkQuotes(change.condition, work.scope?.dialect);
   work.report({ message: "Checking the table's rows" });
-  await ensureRowsSatisfy(source, name, expression, work);
+  await ensureRowsSatisfy(source, name, { ...change, expression }, work);
 
   const upgraded = withFeature(protocol, "checkConstraints");
   const edit = {

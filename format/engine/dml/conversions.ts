@@ -1,0 +1,30 @@
+// The conversions that a dialect makes when it stores a value, before the value is checked to fit its column.
+import type { Field } from "../../model/schema";
+import { withSqlNames } from "../../sql/duckdb/sql-text";
+import { storedAlike, storedBySpark } from "../../sql/spark/assignment";
+import { typed } from "../../sql/spark/values/typed";
+import { columnType } from "../../sql/spark/values/types";
+import { describeQuery, translationHost } from "../query/translation-host";
+import type { Session } from "../session/session";
+
+/** `rows` is a FROM item with the columns `s0, s1, …`, as the result has. Values from files, the `exact`, are left alone. */
+export async function withDialectConversions(
+  session: Session,
+  rows: string,
+  targets: readonly Field[],
+  exact: readonly string[],
+): Promise<string> {
+  const { dialect } = session.scope;
+  const all = `SELECT * FROM ${rows}`;
+  if (dialect === "duckdb" || (dialect === undefined && !targets.some(({ type }) => type.kind === "string")))
+    return all;
+  const [given, host] = [await describeQuery(session, all), translationHost(session)];
+  const values = withSqlNames(targets).map(({ name, type }, at) => {
+    const column = `s${at}`;
+    const source = given[at];
+    if (source === undefined || exact.includes(targets[at]?.name ?? "")) return column;
+    const destination = { name, type: columnType(type), format: session.destinationFormat };
+    return `${(dialect === "spark" ? storedBySpark : storedAlike)(typed(column, source.type), destination, host).sql} AS ${column}`;
+  });
+  return `SELECT ${values.join(", ")} FROM ${rows}`;
+}

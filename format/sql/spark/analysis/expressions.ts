@@ -1,0 +1,254 @@
+// Gives each expression its type and its SQL.
+import { invalid } from "../../../base/errors";
+import { cast } from "../casts/cast";
+import { FUNCTIONS } from "../functions";
+import type { Call as Use } from "../functions/definition";
+import type { Call, Expression, Lambda, Subquery } from "../syntax/tree";
+import { asSparkValue, commonType } from "../values/coercion";
+import { TwoMeaningsError, notSpark } from "../values/errors";
+import { type Typed, typed } from "../values/typed";
+import { BOOLEAN, isSameType, typeName } from "../values/types";
+import { newVariable } from "../values/variables";
+import { aggregateSql, booleanSql, clausesSql, ensureClausesFit, readClauses, windowOf } from "./clauses";
+import { type Context, type Reading, onlyReading, writtenText } from "./context";
+import { applyFunction, definitionOf } from "./functions";
+import { expandStar, readLiteral, readName } from "./leaves";
+import { type Operand, finalReading, folded, readConstruct, settled } from "./readings";
+import { type Scope, columnOf, noSuchColumn, withLevels } from "./scope";
+
+/** Functions that may be written with no brackets. */
+const BARE_FUNCTIONS = /^current_(date|timestamp)$/i;
+
+async function readLambda(
+  context: Context,
+  scope: Scope,
+  call: Call,
+  node: Lambda,
+  earlier: readonly Reading[],
+): Promise<Reading> {
+  const { variables: typesOf } = definitionOf(call.name);
+  const [types = [], sparkTypes = []] = (["value", "spark"] as const).map((side) =>
+    typesOf?.(...earlier.map((each) => asSparkValue(each[side]))),
+  );
+  if (node.parameters.length > types.length)
+    throw notSpark(`Spark's ${call.name} takes no such lambda here.`);
+  const variables = node.parameters.map(newVariable);
+  const columns = node.parameters.flatMap((name, at) => {
+    const [variable = "", type, sparkType] = [variables[at], types[at], sparkTypes[at]];
+    return type && sparkType
+      ? [{ name, table: [], reading: { value: typed(variable, type), spark: typed(variable, sparkType) } }]
+      : [];
+  });
+  const { value, spark, doubt } = await readExpression(context, withLevels(scope, columns), node.body);
+  const asLambda = ({ sql, type }: Typed): Typed => ({ sql, type, variables });
+  return { value: asLambda(asSparkValue(value)), spark: asLambda(spark), doubt };
+}
+
+async function readOperands(context: Context, scope: Scope, node: Call): Promise<Operand[]> {
+  const operands: Operand[] = [];
+  for (const arg of [...node.args, ...(node.withinGroup ?? []).map(({ key }) => key)]) {
+    if (arg.kind === "lambda")
+      operands.push({ ...(await readLambda(context, scope, node, arg, operands)), at: arg });
+    else if (arg.kind !== "star") {
+      const reading = await readExpression(context, scope, arg);
+      const name = arg.aliases?.[0];
+      const named =
+        name === undefined ? {} : { value: { ...reading.value, name }, spark: { ...reading.spark, name } };
+      operands.push({ ...reading, ...named, at: arg });
+    } else if (node.name !== "count" || node.isDistinct === true)
+      for (const { name, reading } of expandStar(context, scope, arg))
+        operands.push({
+          value: { ...reading.value, name },
+          spark: { ...reading.spark, name },
+          at: { from: arg.to, to: arg.to },
+        });
+  }
+  return operands;
+}
+
+/** With no dialect chosen, a comparison's constants are checked and worked out now, so that it can still prune. */
+async function withConstantsFolded(context: Context, operands: readonly Operand[]): Promise<Operand[]> {
+  const result: Operand[] = [];
+  for (const operand of operands) {
+    const { value, spark, doubt } = operand;
+    const isConstant = spark.isConstant === true && (value.isConstant === true || doubt !== undefined);
+    if (isConstant && doubt !== undefined) await context.host.evaluate(settled(operand).value.sql);
+    const isPlain = doubt === undefined && !/error\(|lakescope_/.test(value.sql) && value.sql !== spark.sql;
+    result.push(
+      !isConstant || isPlain
+        ? operand
+        : { ...operand, value: await folded(context, { ...value, isConstant }), doubt: undefined },
+    );
+  }
+  return result;
+}
+
+/** A generator is read only where `isGenerating` says that one may stand. */
+export async function readCall(
+  context: Context,
+  scope: Scope,
+  node: Call,
+  isGenerating = false,
+): Promise<Reading> {
+  const { name } = node;
+  const known = FUNCTIONS.get(name);
+  const isAggregate = known?.kind === "aggregate" && node.over === undefined;
+  const inner = isAggregate ? { ...scope, levels: scope.inputLevels ?? scope.levels } : scope;
+  let operands = await readOperands(context, inner, node);
+  const read = async (each: Expression): Promise<Reading> =>
+    finalReading(context, await readExpression(context, inner, each));
+  const clauses = await readClauses(context, scope, node, read);
+  const isOverRows = known?.kind !== undefined || clausesSql(clauses) !== "";
+  context.isOfOneRow &&= !isOverRows;
+  if (isOverRows) operands = operands.map((each) => ({ ...finalReading(context, each), at: each.at }));
+  else if (known?.folds === true && context.mode !== "spark")
+    operands = await withConstantsFolded(context, operands);
+  if (node.isRegrouped === true) {
+    const text = writtenText(context, node);
+    const difference = { spark: "applies its operators in one order", duckdb: "in another" };
+    throw context.mode === "agreed"
+      ? new TwoMeaningsError(text, difference, "Add brackets.")
+      : notSpark(`${text} needs brackets.`);
+  }
+  if (name === ":" && operands[0]?.value.type.kind !== "variant")
+    throw notVariant(context, node, operands[0]?.value);
+
+  async function inSpark(values: readonly Typed[]): Promise<Typed> {
+    const definition = definitionOf(name);
+    ensureClausesFit(node, definition, windowOf(scope, node));
+    if (definition.kind === "generator" && !isGenerating)
+      throw notSpark(
+        `${name} gives rows, so it cannot be part of an expression.`,
+        "Select it by itself, or use LATERAL VIEW.",
+      );
+    const sorts = node.withinGroup ?? [];
+    const keys = values.slice(values.length - sorts.length);
+    const use: Use = {
+      ...context.host,
+      name,
+      type: node.type,
+      isDistinct: node.isDistinct === true,
+      ignoresNulls: node.ignoresNulls === true,
+      isWindowed: node.over !== undefined,
+      withinGroup: sorts.flatMap(({ isDescending, nullsFirst = !isDescending }, at) =>
+        keys[at] ? [{ key: asSparkValue(keys[at]), isDescending, nullsFirst }] : [],
+      ),
+      aggregate: (...parts) => aggregateSql(node, clauses, ...parts),
+    };
+    const result = await applyFunction(context, use, values.slice(0, values.length - sorts.length));
+    if (name === ".") return { ...result, name: values[1]?.literal ?? undefined };
+    return node.isNegated === true ? { ...result, sql: `(NOT ${result.sql})`, literal: undefined } : result;
+  }
+  const reading = await readConstruct(context, {
+    at: node,
+    operands,
+    inSpark,
+    isSparkOnly: node.isSparkOnly === true || operands.some(({ value }) => value.variables !== undefined),
+    // A function that only DuckDB has may be an aggregate, or volatile.
+    isPure: !isOverRows && node.args.length > 0 && (known !== undefined || node.args[0]?.from === node.from),
+    clauses: isOverRows
+      ? { sql: clausesSql(clauses), probe: clauses.over === "" ? "" : " OVER ()" }
+      : undefined,
+  });
+  return { ...reading, isRequired: ["count", "row_number", "rank", "dense_rank"].includes(name) };
+}
+
+/** It is not a `NotSparkError`, since DuckDB would then read the text, and take the column for an alias. */
+function notVariant(context: Context, node: Call, operand: Typed | undefined): Error {
+  const type = operand === undefined ? "" : ` is ${typeName(operand.type)}, and`;
+  return invalid(
+    `In ${writtenText(context, node)}, what stands before the colon${type} is not a variant.`,
+    "For JSON text, write parse_json(column):field. For an alias, write value AS name.",
+  );
+}
+
+async function readSubquery(context: Context, scope: Scope, node: Subquery): Promise<Reading> {
+  const { sql, outputs } = await scope.subquery(context, scope, node.query);
+  context.isOfOneRow = false;
+  if (node.form === "exists") return onlyReading(typed(`(EXISTS (${sql}))`, BOOLEAN));
+  const [first] = outputs;
+  if (first === undefined || outputs.length !== Math.max(1, node.operands.length))
+    throw notSpark(
+      `The subquery gives ${outputs.length} columns, where ${Math.max(1, node.operands.length)} must stand.`,
+    );
+  if (node.form === "scalar")
+    return { ...columnOf(context, first, [], `(${sql})`).reading, isRequired: false };
+
+  const [sought, found] = [[] as string[], [] as string[]];
+  for (const [at, operand] of node.operands.entries()) {
+    const { value } = finalReading(context, await readExpression(context, scope, operand));
+    const pair = unified(context, node, [value, typed(`c${at}`, outputs[at]?.type ?? value.type)], true);
+    sought.push(pair[0]?.sql ?? "");
+    found.push(pair[1]?.sql ?? "");
+  }
+  const names = outputs.map((_, at) => `c${at}`);
+  const rows =
+    found.join() === names.join()
+      ? sql
+      : `SELECT ${found.join(", ")} FROM (${sql}) AS listed(${names.join(", ")})`;
+  return onlyReading(typed(`((${sought.join(", ")}) ${node.form.toUpperCase()} (${rows}))`, BOOLEAN));
+}
+
+/** Converts values that stand in one column, or are compared, to their common type. */
+export function unified(
+  context: Context,
+  at: Pick<Call, "from" | "to">,
+  values: readonly Typed[],
+  promotesText: boolean,
+): Typed[] {
+  const [first] = values;
+  if (first === undefined || values.every(({ type }) => isSameType(type, first.type))) return [...values];
+  const sparks = values.map(asSparkValue);
+  const type = commonType(
+    "A column",
+    sparks.map((each) => each.type),
+    promotesText,
+  );
+  const results = sparks.map((value) => cast(value, type, context.host));
+  const odd = results.findIndex(
+    ({ inDuckDb }, index) => inDuckDb !== "same" && sparks[index]?.type.kind !== type.kind,
+  );
+  if (context.mode === "spark" || odd < 0) return results;
+  const from = typeName(sparks[odd]?.type ?? type);
+  if (context.mode === "mixed")
+    throw notSpark(`A column mixes ${from} with ${typeName(type)}.`, "CAST one of them.");
+  throw new TwoMeaningsError(
+    writtenText(context, at),
+    { spark: `converts ${from} to ${typeName(type)}`, duckdb: "has other rules" },
+    "CAST one of them.",
+  );
+}
+
+export async function readExpression(context: Context, scope: Scope, node: Expression): Promise<Reading> {
+  switch (node.kind) {
+    case "literal":
+    case "interval":
+      return readLiteral(context, node);
+    case "call":
+      return readCall(context, scope, node);
+    case "subquery":
+      return readSubquery(context, scope, node);
+    case "name": {
+      const [name, column] = [node.path.join("."), readName(context, scope, node)];
+      if (column !== undefined) return column;
+      if (!BARE_FUNCTIONS.test(name)) throw noSuchColumn(scope, node.path);
+      return readCall(context, scope, { ...node, kind: "call", name: name.toLowerCase(), args: [] });
+    }
+    default:
+      throw notSpark(`${writtenText(context, node)} cannot stand here.`);
+  }
+}
+
+/** A condition that chooses rows. Its ANDs and ORs stay plain, and each term has its own check, so the rest can prune. */
+export async function conditionSql(
+  context: Context,
+  scope: Scope,
+  node: Expression,
+  owner = "The condition",
+): Promise<string> {
+  if (node.kind !== "call" || (node.name !== "and" && node.name !== "or"))
+    return booleanSql(finalReading(context, await readExpression(context, scope, node)), owner);
+  const terms: string[] = [];
+  for (const term of node.args) terms.push(await conditionSql(context, scope, term, owner));
+  return `(${terms.join(` ${node.name.toUpperCase()} `)})`;
+}

@@ -1,0 +1,58 @@
+// Spark's reading of one call: its arguments are checked, converted and handed to the function's definition.
+import { nearest } from "../../../base/spelling";
+import { cast } from "../casts/cast";
+import { FUNCTIONS } from "../functions";
+import { BUILT_IN_NAMES } from "../functions/built-in-names";
+import type { Call, SparkFunction } from "../functions/definition";
+import { argumentTypes, matchParameters } from "../functions/parameters";
+import { asSparkValue } from "../values/coercion";
+import { notSpark, untranslated } from "../values/errors";
+import type { Typed } from "../values/typed";
+import { bindAll, isVolatile, operandSql } from "../values/variables";
+import type { Context } from "./context";
+import { folded } from "./readings";
+
+export function definitionOf(name: string): SparkFunction {
+  const definition = FUNCTIONS.get(name);
+  if (definition !== undefined) return definition;
+  if (name === "") throw notSpark("Spark does not have this syntax.");
+  if (BUILT_IN_NAMES.has(name)) throw untranslated(`the function ${name}`);
+  if (!/^[\w.]+$/.test(name) || name === "div") throw untranslated(name.toUpperCase());
+  const guess = name.length > 3 ? nearest(name, [...FUNCTIONS.keys()], name.length > 6 ? 2 : 1) : undefined;
+  throw notSpark(
+    `A function with name ${name} does not exist in Spark.`,
+    guess === undefined ? "For one of DuckDB's, use SET dialect = 'duckdb'." : `Did you mean ${guess}?`,
+  );
+}
+
+export async function applyFunction(context: Context, call: Call, given: readonly Typed[]): Promise<Typed> {
+  const definition = definitionOf(call.name);
+  const { kind, takes, coerce, folds = false, isLazy = false } = definition;
+  const parameters = matchParameters(call.name, takes, given.length);
+  const values = given.map(asSparkValue);
+  const declared = argumentTypes(call.name, parameters, values);
+  const chosen = coerce?.(call, ...values) ?? [];
+  const args: Typed[] = [];
+  for (const [at, value] of values.entries()) {
+    const arg = cast(value, chosen[at] ?? declared[at] ?? value.type, call);
+    const mustBeConstant = parameters[at]?.isConstant === true;
+    if (mustBeConstant && arg.isConstant !== true)
+      throw untranslated(`${call.name} where argument ${at + 1} is not a constant`);
+    args.push(mustBeConstant || folds ? await folded(context, arg) : arg);
+  }
+  const translate = (bound: readonly Typed[]): Typed =>
+    definition.translate(call, ...bound.map((arg) => ({ ...arg, inDuckDb: undefined })));
+  const result =
+    kind === "aggregate" || kind === "window" || isLazy ? translate(args) : bindAll(args, translate);
+  // A call agrees with DuckDB's no better than the conversions of its arguments do.
+  const agreements = [result, ...args].map(({ inDuckDb }) => inDuckDb);
+  return {
+    sql: operandSql(result.sql),
+    type: result.type,
+    literal: result.literal,
+    isConstant: kind === undefined && args.every(({ isConstant }) => isConstant) && !isVolatile(result.sql),
+    inDuckDb:
+      agreements.find((each) => typeof each === "object") ??
+      (agreements.includes(undefined) ? undefined : "same"),
+  };
+}

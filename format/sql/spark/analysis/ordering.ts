@@ -1,0 +1,51 @@
+// ORDER BY, in a query or in a window.
+import type { SortItem } from "../syntax/tree";
+import { TwoMeaningsError } from "../values/errors";
+import { orderKey } from "../values/nested";
+import { isNested } from "../values/types";
+import { type Context, type Reading, writtenText } from "./context";
+
+/** Whether nulls come first. Spark sorts null below every value, and DuckDB puts it last in either direction. */
+export function putsNullsFirst({ mode }: Context, { isDescending, nullsFirst }: SortItem): boolean {
+  return nullsFirst ?? (mode === "spark" && !isDescending);
+}
+
+/** `decidesRows` is false for an order that only arranges the rows, and changes none of them. */
+export function sortSql(
+  context: Context,
+  item: SortItem,
+  key: Reading,
+  decidesRows: boolean,
+  ordinal?: number,
+): string {
+  const { value, isRequired } = key;
+  if (context.mode === "agreed" && decidesRows) {
+    if (isNested(value.type))
+      throw new TwoMeaningsError(writtenText(context, item), {
+        spark: "puts a null inside a value first",
+        duckdb: "last",
+      });
+    if (
+      item.nullsFirst === undefined &&
+      !item.isDescending &&
+      isRequired !== true &&
+      value.isConstant !== true
+    )
+      throw new TwoMeaningsError(
+        writtenText(context, item),
+        { spark: "sorts nulls first", duckdb: "last" },
+        "Add NULLS FIRST or NULLS LAST.",
+      );
+  }
+  const own = context.mode === "spark" ? orderKey(value) : value.sql;
+  const sql =
+    own === value.sql && ordinal !== undefined
+      ? String(ordinal)
+      : keySql({ ...key, value: { ...value, sql: own } });
+  return `${sql} ${item.isDescending ? "DESC" : "ASC"} NULLS ${putsNullsFirst(context, item) ? "FIRST" : "LAST"}`;
+}
+
+/** DuckDB would take a bare number for a position, and refuses any other bare literal. */
+export function keySql({ value }: Reading): string {
+  return value.literal === undefined ? value.sql : `coalesce(${value.sql})`;
+}

@@ -1,0 +1,61 @@
+// How a value is converted to the type of the column that stores it.
+import type { FormatName } from "../../model/version";
+import { settled } from "./analysis/readings";
+import { cast } from "./casts/cast";
+import { asSparkValue, isAssignable } from "./values/coercion";
+import { notSpark, untranslated } from "./values/errors";
+import { type Environment, type Typed, converted } from "./values/typed";
+import { type SparkType, holds, isFloating, isNested, typeName } from "./values/types";
+
+export interface Destination {
+  readonly name: string;
+  readonly type: SparkType;
+  readonly format?: FormatName;
+}
+
+/** Spark matches a struct's members by position in some statements, and by name in others. */
+function isReordered(from: SparkType, to: SparkType): boolean {
+  if (from.kind === "array" && to.kind === "array") return isReordered(from.element, to.element);
+  if (from.kind === "map" && to.kind === "map")
+    return isReordered(from.key, to.key) || isReordered(from.value, to.value);
+  if (from.kind !== "struct" || to.kind !== "struct") return false;
+  const names = to.members.map(({ name }) => name.toLowerCase());
+  return from.members.some(({ name, type }, at) => {
+    const [place, wanted] = [names.indexOf(name.toLowerCase()), to.members[at]];
+    return (place >= 0 && place !== at) || (wanted !== undefined && isReordered(type, wanted.type));
+  });
+}
+
+/** As Spark stores it. Delta takes any cast, and Iceberg only the safe ones. */
+export function storedBySpark(
+  given: Typed,
+  { name, type, format }: Destination,
+  environment: Environment,
+): Typed {
+  // These have no type in Spark, or are text there, and are checked as they are written.
+  if (holds(type, ({ kind }) => kind === "foreign")) return given;
+  const value = asSparkValue(given);
+  if (isReordered(value.type, type))
+    throw untranslated(`a struct for ${name} whose fields are in another order than the column's`);
+  if (format === "iceberg" && !isAssignable(value.type, type))
+    throw notSpark(
+      `${name} is ${typeName(type)}, and Spark does not store a ${typeName(value.type)} in it.`,
+      `Write CAST(… AS ${typeName(type).toUpperCase()}). Nothing was written.`,
+    );
+  return cast(value, type, environment);
+}
+
+/** With no dialect chosen. The dialects store a value alike, except that they may print it differently as text. */
+export function storedAlike(value: Typed, { name, type }: Destination, environment: Environment): Typed {
+  const { kind } = value.type;
+  if (
+    type.kind !== "string" ||
+    !(isFloating(value.type) || isNested(value.type) || kind === "timestamp" || kind === "binary")
+  )
+    return value;
+  return settled({
+    value: converted(value.sql, type),
+    spark: cast(value, type, environment),
+    doubt: `The text for ${name}`,
+  }).value;
+}

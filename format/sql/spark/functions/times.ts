@@ -1,0 +1,7 @@
+// Functions of dates and timestamps.
+import { TIMESTAMP } from "../values/types";
+import { type Functions, sqlFunction } from "./definition";
+
+export const TIMES: Functions = {
+  "now, current_timestamp": sqlFunction("", TIMESTAMP, () => "now()", "same"),
+};

@@ -1,0 +1,50 @@
+// Parses Spark's queries and expressions.
+import { TableError } from "../../../base/errors";
+import type { Token } from "../../tokens";
+import { SparkSyntaxError } from "../values/errors";
+import { readExpression, readValue } from "./expressions";
+import { Parser } from "./parser";
+import { readQuery } from "./queries";
+import type { Expression, Query } from "./tree";
+
+/** Tokens, and the text that their positions refer to. */
+export interface Source {
+  readonly text: string;
+  readonly tokens: readonly Token[];
+}
+
+function parserOf({ text, tokens }: Source, isMixed: boolean): Parser {
+  return new Parser(text, tokens, isMixed, { expression: readExpression, query: readQuery });
+}
+
+function parseWhole<Node>(parser: Parser, read: (parser: Parser) => Node): Node {
+  try {
+    const node = read(parser);
+    parser.expectEnd();
+    return node;
+  } catch (error) {
+    if (!(error instanceof TableError) || error.code !== "invalid") throw error;
+    const message = error.message.replace(/ at line \d+, column \d+/, "");
+    throw new SparkSyntaxError({
+      code: "invalid",
+      message,
+      remedy: "Correct the statement and run it again.",
+    });
+  }
+}
+
+export function parseSparkQuery(source: Source, isMixed: boolean): Query {
+  return parseWhole(parserOf(source, isMixed), readQuery);
+}
+
+export function parseSparkExpression(source: Source, isMixed: boolean): Expression {
+  return parseWhole(parserOf(source, isMixed), readExpression);
+}
+
+/** The index past the value that starts at the token `at`, such as `now() - INTERVAL 1 DAY`. */
+export function valueEnd(source: Source, at: number, isMixed: boolean): number {
+  const parser = parserOf(source, isMixed);
+  parser.index = at;
+  readValue(parser);
+  return parser.index;
+}
