@@ -7,7 +7,7 @@ import type { ShownNames } from "../../format/sql/statements/show";
 import { TABLE_NAME } from "../../format/sql/table-names";
 import { SESSION_CATALOG } from "../../format/sql/table-paths";
 import { parentLocation } from "../../format/storage/location";
-import { tableName } from "../../format/tables/discovery";
+import { discoverTables, tableName } from "../../format/tables/discovery";
 import { contentsOf, dottedName, innerPath } from "../connections/listing";
 import { pathOfAddress } from "../protocol";
 import {
@@ -102,6 +102,14 @@ async function connectionListing(
   };
 }
 
+/** A warehouse is searched again, because the script's earlier statements may have added to it. */
+async function asNow({ storage }: TableOpener, scope: Catalogs, signal: AbortSignal): Promise<Catalogs> {
+  const { warehouse } = scope;
+  return warehouse === undefined
+    ? scope
+    : { ...scope, tables: await discoverTables(storage, [warehouse], signal) };
+}
+
 /** Throws if the last USE named nothing that exists. */
 export async function ensureCurrentExists(
   opener: TableOpener,
@@ -109,7 +117,7 @@ export async function ensureCurrentExists(
   signal: AbortSignal,
 ): Promise<void> {
   const { catalog, namespace } = currentPlace(scope);
-  if (catalog === undefined) folderListing(scope, namespace);
+  if (catalog === undefined) folderListing(await asNow(opener, scope, signal), namespace);
   else if (namespace.length > 0) await connectionListing(opener, catalog, namespace, signal);
 }
 
@@ -144,7 +152,11 @@ export async function shownNames(
   const { catalog, namespace } = within === undefined ? implied : placeNamed(scope, within);
   const { namespaces, tables } =
     catalog === undefined
-      ? folderListing(scope, namespace, within?.at(-1)?.toLowerCase() === DEFAULT_NAMESPACE)
+      ? folderListing(
+          await asNow(opener, scope, signal),
+          namespace,
+          within?.at(-1)?.toLowerCase() === DEFAULT_NAMESPACE,
+        )
       : await connectionListing(opener, catalog, namespace, signal);
   if (what === "namespaces") return namesTable("namespace", namespaces, pattern);
   if (catalog !== undefined && namespace.length === 0 && connectionOf(scope, catalog)?.isPrefix !== true) {

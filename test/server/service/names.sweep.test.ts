@@ -167,6 +167,15 @@ describe("a folder of tables", () => {
     ["SHOW COLUMNS IN orders IN hr", [["id"]]],
   ])("%s", async (script, expected) => expect(await within(script)).toEqual(expected));
 
+  test("SHOW TABLES lists what exists when it runs", async () => {
+    const folder = temporaryFolder();
+    await run({ folder }, "CREATE TABLE a (id INT)");
+    const script = "CREATE TABLE delta.`" + folder + "/b` (id INT); SHOW TABLES; CREATE TABLE c (id INT)";
+    const [create, show] = await prepareScript(local, await scopeAt(local, folder), script);
+    await local.plans.apply((await create.run(work)).planId, work);
+    expect((await show.run(work)).rows.map(([, name]) => name)).toEqual(["a", "b"]);
+  });
+
   test.each([
     ["DELETE FROM default.solo", /no table named default.solo/],
     ["USE hr; DELETE FROM solo", /no table named hr.solo/],
