@@ -25,6 +25,7 @@ export {
   matchingRows,
   prepareFilter,
 } from "./query/filter";
+export { viewAsked } from "./query/temporary-views";
 export { countRows, readPage } from "./query/paging";
 export { ensureMeansAsStored, translateStored } from "./query/stored-expressions";
 export { predicateOf } from "./query/pushdown";

@@ -10,6 +10,11 @@ export function addNotes(scope: Scope, notes: PreviewNotes): void {
   notesByScope.get(scope)?.push(notes);
 }
 
+/** Notes that are added in `inner` go to the same preview as those of `outer`. */
+export function shareNotes(outer: Scope, inner: Scope): void {
+  notesByScope.set(inner, notesByScope.get(outer) ?? []);
+}
+
 export function withNotes(plan: Plan, ...notes: readonly PreviewNotes[]): Plan {
   const { preview } = plan;
   const lines = (key: keyof PreviewNotes): string[] => [

@@ -24,16 +24,14 @@ export async function withEvaluatedTimes<Kind extends Statement>(
 ): Promise<Kind> {
   const { times = [], state } = statement;
   if (times.length === 0) return statement;
-  const { runQuery } = await import("../../format/engine");
+  const { openSession, prepareQuery, readResult } = await import("../../format/engine");
   // One query, so that every now() in the statement is the same.
   const select = `SELECT ${times.map(({ text }, index) => `(${text}) AS time_${index}`).join(", ")}`;
-  const { columns, rows } = await runQuery(
-    undefined,
-    await queryWithTimes(select, state, scope, signal),
-    signal,
-    1,
-    scope,
-  );
+  const query = await queryWithTimes(select, state, scope, signal);
+  await using session = await openSession(signal, scope);
+  session.isChange = statement.kind === "change";
+  const { sql } = await prepareQuery(session, undefined, query);
+  const { columns, rows } = await readResult(await session.stream(sql));
   const values = times.map((time, index) =>
     valueOf(time, columns[index]?.type ?? "", rows[0]?.[index] ?? null),
   );

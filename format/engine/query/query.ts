@@ -23,7 +23,11 @@ export interface TranslatedQuery extends PreparedQuery {
 
 /** `table` is what `t` means, when the session's scope names no tables. */
 export function queryNames(session: Session, table: Table | undefined): QueryNames {
-  return { table, find: sourceFinder(session, table), versions: new Map() };
+  return {
+    table,
+    find: sourceFinder(session, table, (inner, query) => prepareQuery(inner, table, query)),
+    versions: new Map(),
+  };
 }
 
 /** A transaction is left open, so that the query sees the same `now()` as its pruning. */

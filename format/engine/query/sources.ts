@@ -1,4 +1,4 @@
-// From a name in a query to the table or file that it reads.
+// From a name in a query to the table, view or file that it reads.
 import { getOrCreate } from "../../base/collections";
 import { invalid } from "../../base/errors";
 import type { Field } from "../../model/schema";
@@ -14,8 +14,10 @@ import {
 } from "../../sql/table-names";
 import { sourceFile } from "../import/source-files";
 import type { Session } from "../session/session";
+import { type PreparedView, type QueryPreparer, prepareView, viewAsked } from "./temporary-views";
 
 export type QuerySource =
+  | { readonly kind: "view"; readonly state: PreparedView }
   | { readonly kind: "rows"; readonly named: ResolvedTable; readonly state: Scan | TableState }
   | { readonly kind: "metadata"; readonly named: ResolvedTable; readonly state: MetadataTable }
   | { readonly kind: "file"; readonly state: { readonly sql: string; readonly fields: readonly Field[] } };
@@ -27,7 +29,10 @@ async function findSource(
   session: Session,
   table: Table | undefined,
   asked: TableView,
+  prepare: QueryPreparer,
 ): Promise<QuerySource> {
+  const view = await viewAsked(session, asked);
+  if (view !== undefined) return { kind: "view", state: await prepareView(session, view, prepare) };
   const { scope, signal } = session;
   const [first = "", second] = asked.table;
   const named = await resolveTableName(scope, table, asked);
@@ -56,8 +61,13 @@ async function findSource(
   };
 }
 
-/** `table` is what `t` means, when the session's scope names no tables. */
-export function sourceFinder(session: Session, table: Table | undefined): SourceFinder {
+/** `table` is what `t` means, when the session's scope names no tables. `prepare` is for a view's query. */
+export function sourceFinder(
+  session: Session,
+  table: Table | undefined,
+  prepare: QueryPreparer,
+): SourceFinder {
   const found = new Map<string, Promise<QuerySource>>();
-  return (asked) => getOrCreate(found, JSON.stringify(asked), () => findSource(session, table, asked));
+  return (asked) =>
+    getOrCreate(found, JSON.stringify(asked), () => findSource(session, table, asked, prepare));
 }

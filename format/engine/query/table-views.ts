@@ -129,6 +129,10 @@ export async function bindTables(
       view = { sql: source.state.sql };
       fileSchemas.push(source.state.fields);
       readsFile = true;
+    } else if (source.kind === "view") {
+      view = source.state;
+      readsTable ||= source.state.readsTable;
+      readsFile ||= source.state.readsFile;
     } else {
       readsTable ||= table !== undefined && (await isSameTable(source.named.source, table));
       const enoughRows = rowsNeeded(use, (use.select === root ? taken : undefined) ?? Infinity);

@@ -58,6 +58,7 @@ export function translationHost(
     async columnsOf(path) {
       if (tables === undefined) throw readsOnlyItsRow();
       const { state } = await tables.find(tables.versions.get(path[0] ?? "") ?? { table: path });
+      if ("outputs" in state) return state.outputs;
       return hostColumns(state.fields, "hiddenFields" in state ? state.hiddenFields : []);
     },
     async columnsOfCall(sql) {

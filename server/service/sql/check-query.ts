@@ -1,7 +1,7 @@
 // Checks a query's syntax and names against tables that hold no rows.
 import { asTableError } from "../../../format/base/errors";
 import type { JsonObject } from "../../../format/base/json";
-import { QuerySyntaxError, type Session, parseQuery, prepareQuery } from "../../../format/engine";
+import { QuerySyntaxError, type Session, parseQuery, prepareQuery, viewAsked } from "../../../format/engine";
 import type { Span } from "../../../format/model/finding";
 import { type EngineSql, toEngineSql } from "../../../format/sql/dialect";
 import { tableUses } from "../../../format/sql/duckdb/table-uses";
@@ -49,6 +49,8 @@ async function checkRows(
   const { scope, signal } = session;
   let named: ResolvedTable | undefined;
   try {
+    const view = await viewAsked(session, asked);
+    if (view !== undefined) return await hasKnownColumns({ ...session, scope: view.scope }, view.query);
     named = await resolveTableName(scope, undefined, asked);
     // Learning a file's columns would mean reading it.
     if (named === undefined && asked.table.length === 1 && isFileName(asked.table[0] ?? "")) return false;
@@ -63,6 +65,35 @@ async function checkRows(
       ? spanOfRows(part, asked, named)
       : (spanOfTable(part.tokens, asked.table) ?? spanOfTable(part.tokens, asked.table.slice(0, -1)));
     return problemOf("sql-unknown-name", asTableError(error), span ?? part.span);
+  }
+}
+
+/** As `checkRows`, for everything that a query reads. */
+async function checkSources(
+  session: Session,
+  part: ScriptPart,
+  { versions }: EngineSql,
+  root: JsonObject,
+): Promise<(SqlProblem | boolean)[]> {
+  const results: (SqlProblem | boolean)[] = [];
+  for (const { path } of tableUses(root))
+    results.push(await checkRows(session, part, versions.get(path[0] ?? "") ?? { table: path }));
+  const readsFiles = nodesOf(root).some((node) =>
+    textOf(node.function_name).toLowerCase().startsWith("read_"),
+  );
+  return [...results, !readsFiles];
+}
+
+/** Whether a query can be bound without reading a file. It reports no problem: a view's are shown at its definition. */
+export async function hasKnownColumns(session: Session, query: string): Promise<boolean> {
+  const part = { tokens: [], span: { start: 0, end: 0 }, state: {} };
+  try {
+    const engine = toEngineSql(query);
+    const results = await checkSources(session, part, engine, await parseQuery(session, engine.sql));
+    return results.every((result) => result === true);
+  } catch {
+    session.signal.throwIfAborted();
+    return false;
   }
 }
 
@@ -82,13 +113,8 @@ export async function checkQuery(
     return [problemOf("sql-syntax", asTableError(error), syntaxSpan(part, error))];
   }
 
-  const results: (SqlProblem | boolean)[] = [];
-  for (const { path } of tableUses(root))
-    results.push(await checkRows(session, part, engine.versions.get(path[0] ?? "") ?? { table: path }));
-  const readsFiles = nodesOf(root).some((node) =>
-    textOf(node.function_name).toLowerCase().startsWith("read_"),
-  );
-  if (!isBound || readsFiles || results.some((result) => result !== true))
+  const results = await checkSources(session, part, engine, root);
+  if (!isBound || results.some((result) => result !== true))
     return results.filter((result) => typeof result !== "boolean");
 
   try {

@@ -23,11 +23,13 @@ export function viewsIn({ views }: ScriptState): SqlSuggestion[] {
   return [...(views?.values() ?? [])].map(({ name }) => named("table", name, "temporary view"));
 }
 
-/** Only the engine knows the columns of a query. */
+/** Only the engine knows the columns of a query. A view of a file has none here, since that would mean reading the file. */
 export async function viewFields(scope: Scope, name: string, signal: AbortSignal): Promise<Field[]> {
   const { openSession, prepareQuery, tableType } = await import("../../../format/engine");
   await using session = await openSession(signal, scope);
-  const { sql } = await prepareQuery(session, undefined, `SELECT * FROM ${inBackticks(name)}`);
+  const query = `SELECT * FROM ${inBackticks(name)}`;
+  if (!(await (await import("./check-query")).hasKnownColumns(session, query))) return [];
+  const { sql } = await prepareQuery(session, undefined, query);
   const { names, types } = await session.stream(`SELECT * FROM (${sql}) LIMIT 0`);
   return types.map((type, index) => optionalField(names[index] ?? "", tableType(type)));
 }

@@ -167,6 +167,25 @@ describe.each(FORMATS)("%s", (format) => {
 });
 
 describe("temporary views", () => {
+  test("a padded column is still padded", async () => {
+    const table = await newTable("CREATE TABLE t (c CHAR(3)) USING delta; INSERT INTO t VALUES ('a')");
+    const script = "CREATE TEMP VIEW v AS SELECT c FROM t; SELECT c FROM v WHERE c = 'a'";
+    for (const chosen of ["", "SET dialect = spark;"])
+      expect(await lastRows(table, chosen + script)).toEqual([["a  "]]);
+  });
+
+  test("a changelog view, and EXPLAIN through a view", async () => {
+    const table = await filled("iceberg");
+    const changes =
+      "CALL system.create_changelog_view('t'); SELECT id, _change_type FROM t_changes ORDER BY id";
+    expect(await lastRows(table, changes)).toEqual([
+      [1, "INSERT"],
+      [2, "INSERT"],
+    ]);
+    const explain = "CREATE TEMP VIEW v AS SELECT * FROM t WHERE c = 'a'; EXPLAIN SELECT * FROM v";
+    expect((await lastRows(table, explain))[0][0]).toContain("1 of 2 data files");
+  });
+
   const TWO = "CREATE TEMP VIEW a AS SELECT 1 AS n; CREATE TEMP VIEW b AS SELECT n + 1 AS n FROM a";
 
   test.each([
@@ -181,6 +200,11 @@ describe("temporary views", () => {
     [`${TWO}; CREATE TEMP VIEW a AS SELECT 2`, "already a temporary view"],
     [`${TWO}; FROM a VERSION AS OF 1`, "temporary view"],
     ["CREATE TEMP VIEW v (a, b) AS SELECT 1; FROM v", "2 column"],
+    ["CREATE TEMP VIEW v AS SELECT 1 AS a, 2 AS A; FROM v", "two columns named"],
+    [
+      "CREATE TEMP VIEW v AS SELECT CAST(9.9 AS INT) AS id; DELETE FROM t WHERE id IN (SELECT id FROM v)",
+      "meaning",
+    ],
     ["CREATE TEMP VIEW t AS SELECT 1; DELETE FROM t", "cannot be changed"],
   ])("%s is refused", async (script, reason) =>
     expect(runScript(await filled("delta"), script)).rejects.toThrow(reason),
