@@ -6,6 +6,9 @@ import { rowsQuery } from "./rows";
 
 const { signal } = new AbortController();
 
+/** A statement that fails is slow, so only so many rows that fail are looked for in one expression. */
+const MOST_FAILURES = 3;
+
 const asText = (column, type) => (type === "binary" ? `hex(${column})` : `CAST(${column} AS STRING)`);
 
 /** Java 17 prints a few doubles with one digit more than they need. */
@@ -83,64 +86,87 @@ async function openRows(table, zone) {
   const session = await openSession(signal, scope);
   const { sql, translation } = await prepareQuery(session, undefined, table);
   await session.run(`CREATE TABLE t AS ${sql}; COMMIT`);
-  const rowCount = await session.count("SELECT count(*) FROM t");
+  const ids = (await session.rows("SELECT id FROM t")).flat();
   const tables = [{ alias: "t", columns: translation.outputs }];
   return {
     session,
+    ids,
     /** With no dialect, the expression is read as part of a change. */
     translate(text, dialect) {
       scope.dialect = dialect;
       session.isChange = dialect === undefined;
       return withExpression(
         session,
+        ids,
         queryNames(session),
         text,
         { tables, role: "value" },
         async ({ sql: own }) => `(${own})`,
       );
     },
-    async cells(value) {
-      const select = (where) =>
-        session
-          .rows(`SELECT ${value} FROM t WHERE ${where} ORDER BY id`)
-          .then((rows) => rows.map(([cell]) => cell));
-      // Halving finds the few rows that fail sooner than trying each does.
-      const between = (from, to) =>
-        select(`id >= ${from} AND id < ${to}`).catch(async (error) => {
-          const middle = (from + to) >> 1;
-          return to - from === 1
-            ? [failureOf(error)]
-            : [...(await between(from, middle)), ...(await between(middle, to))];
-        });
-      await select("false");
-      return between(0, rowCount);
+    /** The value, or the failure, of each of these rows. Halving finds the rows that fail, up to a few. */
+    async cells(value, ids) {
+      const found = new Map();
+      let failures = 0;
+      async function find(some) {
+        if (some.length === 0 || failures >= MOST_FAILURES) return;
+        try {
+          for (const [id, cell] of await session.rows(
+            `SELECT id, ${value} FROM t WHERE id IN (${some.join()})`,
+          ))
+            found.set(id, cell);
+        } catch (error) {
+          if (some.length > 1) for (const half of [0, 1]) await find(some.filter((_, at) => at % 2 === half));
+          else {
+            found.set(some[0], failureOf(error));
+            failures++;
+          }
+        }
+      }
+      await find(ids);
+      return found;
     },
   };
 }
 
-/** With no dialect, a change must give Spark's value or fail. `spark` is SQL that has just been shown to give that value. */
-async function ensureOneMeaning(rows, text, spark, ours, theirs) {
+/** The rows that Spark has a value for, then one for each of its first few distinct errors. */
+function rowsToTry(cells) {
+  const errors = new Map(cells.flatMap((cell, id) => (cell?.error ? [[cell.error, id]] : [])));
+  return [
+    cells.flatMap((cell, id) => (cell?.error ? [] : id)),
+    ...[...errors.values()].slice(0, 2 * MOST_FAILURES).map((id) => [id]),
+  ];
+}
+
+/** With no dialect, a change must give Spark's value or fail. `spark` is SQL that gave `ours`, which is that value. */
+async function secondMeaning(rows, text, spark, ours, theirs) {
   const own = await rows.translate(text, undefined).catch(() => undefined);
   if (own === undefined) return undefined;
-  const results = await rows.cells(`${own} IS NULL`).catch(() => undefined);
-  const alike = results && (await rows.cells(`${own} IS NOT DISTINCT FROM ${spark}`).catch(failureOf));
-  const odd = results?.findIndex(
-    (result, row) => !result?.error && (theirs[row]?.error || (!ours[row]?.error && alike[row] !== true)),
-  );
-  return odd >= 0
-    ? {
-        verdict: "differs",
-        detail: `With no dialect, row ${odd} is not refused, and is not Spark's ${JSON.stringify(theirs[odd])}`,
-      }
-    : undefined;
+  const [valued, ...failing] = rowsToTry(theirs);
+  const known = valued.filter((id) => ours.has(id) && !ours.get(id)?.error);
+  let [odd] =
+    [...(await rows.cells(`${own} IS NOT DISTINCT FROM ${spark}`, known))].find(
+      ([, isAlike]) => isAlike === false,
+    ) ?? [];
+  for (const [id] of failing.slice(0, MOST_FAILURES))
+    if (!(await rows.cells(own, [id])).get(id)?.error) odd ??= id;
+  if (odd === undefined) return undefined;
+  return {
+    verdict: "differs",
+    row: odd,
+    detail: `With no dialect it runs, and is not Spark's ${JSON.stringify(theirs[odd])}`,
+  };
 }
 
 async function judgeExpression(rows, text, theirs) {
-  let type, cells, sql;
+  let type, sql;
+  const ours = new Map();
   try {
     sql = await rows.translate(text, "spark");
     [[type]] = await rows.session.rows(`SELECT ${await rows.translate(`typeof(${text})`, "spark")}`);
-    cells = await rows.cells(await rows.translate(asText(`(${text})`, type), "spark"));
+    const value = await rows.translate(asText(`(${text})`, type), "spark");
+    for (const ids of theirs.error ? [rows.ids] : rowsToTry(theirs.cells))
+      for (const [id, cell] of await rows.cells(value, ids)) ours.set(id, cell);
   } catch (error) {
     const isEveryRow = theirs.cells?.every((cell) => cell?.error);
     return verdictOnErrors(
@@ -149,18 +175,16 @@ async function judgeExpression(rows, text, theirs) {
     );
   }
   // Spark finds some errors in constants before it reads a row.
-  if (theirs.error) return verdictOnErrors(cells.find((cell) => cell?.error) ?? type, theirs);
+  if (theirs.error) return verdictOnErrors([...ours.values()].find((cell) => cell?.error) ?? type, theirs);
   if (type !== theirs.type) return verdictOnErrors(type, theirs.type);
-  const verdicts = cells.flatMap((cell, row) =>
+  const verdicts = [...ours].flatMap(([row, cell]) =>
     isSameCell(type, cell, theirs.cells[row]) ? [] : [{ ...verdictOnErrors(cell, theirs.cells[row]), row }],
   );
   const [wrong, refused] = ["differs", "refused"].map((kind) =>
     verdicts.find(({ verdict }) => verdict === kind),
   );
   return (
-    wrong ??
-    (await ensureOneMeaning(rows, text, sql, cells, theirs.cells)) ??
-    refused ?? { verdict: "agrees" }
+    wrong ?? (await secondMeaning(rows, text, sql, ours, theirs.cells)) ?? refused ?? { verdict: "agrees" }
   );
 }
 
