@@ -1,5 +1,7 @@
 // Functions of maps.
 import { commonType } from "../values/coercion";
+import { mapType, storedKey } from "../values/collections";
+import { notSpark } from "../values/errors";
 import { converted } from "../values/typed";
 import { VOID } from "../values/types";
 import type { Functions } from "./definition";
@@ -15,17 +17,15 @@ export const MAPS: Functions = {
         ),
       ),
     translate(_, ...args) {
-      const [keys, values] = [0, 1].map((side) =>
-        args
-          .filter((_arg, at) => at % 2 === side)
-          .map(({ sql }) => sql)
-          .join(", "),
+      if (args.length % 2 === 1) throw notSpark("map takes keys and values in pairs.");
+      const keys = args.filter((_arg, at) => at % 2 === 0).map(storedKey);
+      const values = args.filter((_arg, at) => at % 2 === 1).map(({ sql }) => sql);
+      const isTwoLists = args.length === 2 && args.every(({ type }) => type.kind === "array");
+      return converted(
+        `map([${keys.join(", ")}], [${values.join(", ")}])`,
+        mapType(args[0]?.type ?? VOID, args[1]?.type ?? VOID),
+        isTwoLists ? { spark: "makes one entry of two arrays", duckdb: "pairs their elements" } : "same",
       );
-      return converted(`map([${keys}], [${values}])`, {
-        kind: "map",
-        key: args[0]?.type ?? VOID,
-        value: args[1]?.type ?? VOID,
-      });
     },
   },
 };
