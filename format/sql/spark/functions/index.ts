@@ -7,6 +7,8 @@ import { COMPARISONS } from "./comparisons";
 import { CONDITIONALS } from "./conditionals";
 import type { SparkFunction } from "./definition";
 import { GENERATORS } from "./generators";
+import { LETTER_CASE } from "./letter-case";
+import { LIKE } from "./like";
 import { MAPS } from "./maps";
 import { STRINGS } from "./strings";
 import { TIMES } from "./times";
@@ -20,6 +22,8 @@ const FAMILIES = [
   COMPARISONS,
   CONDITIONALS,
   GENERATORS,
+  LETTER_CASE,
+  LIKE,
   MAPS,
   STRINGS,
   TIMES,
