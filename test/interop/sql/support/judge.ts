@@ -97,7 +97,6 @@ async function openRows(table, zone) {
       session.isChange = dialect === undefined;
       return withExpression(
         session,
-        ids,
         queryNames(session),
         text,
         { tables, role: "value" },
