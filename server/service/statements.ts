@@ -91,11 +91,16 @@ export async function prepareScript(
     work: Work,
   ): Promise<StatementResult> {
     const { engine, limit } = options;
-    const tables = statementScope(service, connected, statement.state);
-    const { query, text } = await withEvaluatedTimes(statement, tables, work.signal);
-    const result = await (engine === "spark"
-      ? service.queryOnSpark({ ...names, catalog: catalogIn(names, text) }, query, work, limit)
-      : service.query(undefined, query, work.signal, limit, tables));
+    const { text, state, times = [] } = statement;
+    if (engine === "spark") {
+      // Spark evaluates a query's times itself.
+      const query = times.length === 0 ? statement.query : text;
+      const catalog = catalogIn(names, text);
+      return { kind: "rows", ...(await service.queryOnSpark({ ...names, catalog }, query, work, limit)) };
+    }
+    const tables = statementScope(service, connected, state);
+    const { query } = await withEvaluatedTimes(statement, tables, work.signal);
+    const result = await service.query(undefined, query, work.signal, limit, tables);
     return { kind: "rows", ...result, caveat: dryRun?.caveat };
   }
 

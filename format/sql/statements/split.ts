@@ -2,7 +2,7 @@
 import type { Dialect } from "../../model/work";
 import { type Token, isToken, tokensFrom } from "../tokens";
 
-export interface LexedStatement {
+interface LexedStatement {
   /** Without the semicolon. Empty for an empty statement. */
   readonly tokens: readonly Token[];
   readonly semicolon?: Token;

@@ -53,14 +53,18 @@ function draftOf({ drafts }: Position, path: readonly string[] = []): Promise<Dr
   return drafts.named(path).catch(() => undefined);
 }
 
-async function fieldsOf({ drafts, signal }: Position, { path }: TableReference): Promise<readonly Field[]> {
+async function fieldsOf(
+  { drafts, before, signal }: Position,
+  { path }: TableReference,
+): Promise<readonly Field[]> {
   try {
     if (viewIn(drafts.state, path) !== undefined) return await viewFields(drafts.scope, path.join(), signal);
     const rows = await resolveTableName(drafts, undefined, { table: path });
     const state = await (rows?.inspection === undefined
       ? rows?.source.stateAt(rows.at, signal)
       : rows.source.inspect(rows.inspection, signal));
-    return [...(state?.fields ?? []), ...(state?.hiddenFields ?? [])];
+    // A metadata column can be read, but not set.
+    return [...(state?.fields ?? []), ...(endsWith(before, "SET") ? [] : (state?.hiddenFields ?? []))];
   } catch {
     return (await drafts.named(path).catch(() => undefined))?.fields ?? [];
   }

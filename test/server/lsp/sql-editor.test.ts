@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { startLspEditor, uriOf } from "../../support/lsp-editor";
@@ -72,4 +73,28 @@ test("statements read, change and make tables by name", async () => {
   await expect(run("ALTER TABLE people DROP COLUMN name")).rejects.toMatchObject({
     data: { offer: expect.anything(), table: { ...tables[1], format: "delta" } },
   });
+});
+
+test("a statement run by itself sees the state above it, and SET beats a request's dialect, which beats the settings", async () => {
+  const { ask } = await opened({ hasViews: true });
+  const scope = { tables, folder: temporaryFolder() };
+  writeFileSync(path.join(scope.folder, "lakescope.json"), '{"dialect": "spark"}');
+  async function run(above, last, dialect) {
+    const [statement] = await ask("lakescope/split", {
+      ...scope,
+      dialect,
+      script: above + last,
+      from: above.length,
+    });
+    return (await ask("lakescope/statement", { ...scope, dialect, statement, limit: 1 })).rows[0][0];
+  }
+  const select = 'SELECT "name" FROM v';
+  const view = "CREATE TEMP VIEW v AS SELECT * FROM people; oops;";
+  expect(await run(view, select)).toBe("name");
+  expect(await run(view, select, "duckdb")).toBe("b");
+  expect(await run(`${view} SET dialect = spark;`, select, "duckdb")).toBe("name");
+
+  const count = async (dialect) =>
+    (await ask("lakescope/rowCount", { table: tables[1].location, filter: `"name" = 'b'`, dialect })).rows;
+  expect([await count("duckdb"), await count("spark")]).toEqual([1, 0]);
 });
