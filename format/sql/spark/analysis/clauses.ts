@@ -5,7 +5,7 @@ import { notSpark, untranslated } from "../values/errors";
 import { ensureOrderable } from "../values/nested";
 import { typeName } from "../values/types";
 import type { Context, Reading } from "./context";
-import { keySql, sortSql } from "./ordering";
+import { keySql, sortSql } from "./sort-keys";
 import type { Scope } from "./scope";
 
 /** Reads an expression, with any check that it needs in place. */

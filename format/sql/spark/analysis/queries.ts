@@ -10,7 +10,8 @@ import { readExpression, unified } from "./expressions";
 import { finalReading } from "./readings";
 import { derivedFrom, renamed } from "./relations";
 import { type Output, type Scope, type TranslatedQuery, withLevels } from "./scope";
-import { orderSql, projection, selectSql } from "./select";
+import { orderSql } from "./order-by";
+import { projection, selectSql } from "./select";
 
 function ensureSameWidth(rows: readonly (readonly unknown[])[], what: string): void {
   const odd = rows.findIndex(({ length }) => length !== rows[0]?.length);

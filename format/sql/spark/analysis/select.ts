@@ -1,24 +1,19 @@
-// One SELECT, with its ORDER BY.
+// One SELECT.
 import { quoteName } from "../../duckdb/sql-text";
-import { isSameName } from "../../duckdb/tree";
-import type { Expression, Grouping, Select, SortItem } from "../syntax/tree";
+import type { Select } from "../syntax/tree";
 import { notSpark, untranslated } from "../values/errors";
 import { ensureOrderable } from "../values/nested";
 import { isVolatile } from "../values/variables";
 import { sparkColumnName } from "./column-names";
-import { type Context, type Reading, onlyReading, writtenText } from "./context";
+import { type Context, onlyReading, writtenText } from "./context";
 import { conditionSql, readExpression } from "./expressions";
 import { generatedColumns, isGenerator } from "./generators";
 import { expandStar } from "./leaves";
-import { keySql, sortSql } from "./ordering";
+import { groupingClauses, hasTotals } from "./group-by";
+import { type Ordering, orderSql } from "./order-by";
 import { finalReading } from "./readings";
 import { type From, fromOf } from "./relations";
-import { type Column, type Scope, type TranslatedQuery, findColumn } from "./scope";
-
-export interface Ordering {
-  readonly order: readonly SortItem[];
-  readonly isLimited: boolean;
-}
+import { type Column, type Scope, type TranslatedQuery } from "./scope";
 
 /** An alias stands for its expression, unless that would give another value each time. */
 function reusable(items: readonly Column[]): Column[] {
@@ -58,92 +53,11 @@ async function selectItems(context: Context, scope: Scope, node: Select, from: F
       if (alias !== undefined) aliases.push(...reusable([column]));
     }
   }
+  // Spark generates the rows first, and DuckDB last.
+  const isWindowed =
+    node.qualify !== undefined || items.some(({ reading }) => reading.value.sql.includes(") OVER ("));
+  if (isWindowed && node.items.some(isGenerator)) throw untranslated("a generator beside a window function");
   return items;
-}
-
-/** The index of the select item that a number stands for. */
-function positionOf(node: Expression, items: readonly Column[], clause: string): number | undefined {
-  if (
-    node.kind !== "literal" ||
-    node.form !== "number" ||
-    !/^-?\d+$/.test(node.text) ||
-    node.suffix !== undefined
-  )
-    return undefined;
-  if (items[Number(node.text) - 1] !== undefined) return Number(node.text) - 1;
-  throw notSpark(
-    `${clause} ${node.text} is not a position in the select list.`,
-    `Give one from 1 to ${items.length}.`,
-  );
-}
-
-async function groupingSql(
-  context: Context,
-  scope: Scope,
-  node: Grouping,
-  items: readonly Column[],
-  keys: Reading[],
-): Promise<string[]> {
-  if (node.kind === "sets") {
-    const parts: string[] = [];
-    for (const item of node.items) {
-      const sqls = await groupingSql(context, scope, item, items, keys);
-      parts.push(sqls.length > 1 && node.words !== "" ? `(${sqls.join(", ")})` : sqls.join(", "));
-    }
-    return [`${node.words}(${parts.join(", ")})`];
-  }
-  const key =
-    items[positionOf(node, items, "GROUP BY") ?? -1]?.reading ?? (await readExpression(context, scope, node));
-  if (context.mode === "spark" && key.value.type.kind !== "map") ensureOrderable(key.value);
-  keys.push(key);
-  // A select item may hold either reading of the key, so rows are grouped by each.
-  const readings = key.doubt === undefined ? [key] : [finalReading(context, key), key];
-  const isRetyped = context.mode === "agreed" && key.spark.sql !== key.value.sql;
-  return [...readings, ...(isRetyped ? [onlyReading(key.spark)] : [])].map(keySql);
-}
-
-/** `items` are the select list's columns. A bare alias means the item, and the order refers to it by its position. */
-export async function orderSql(
-  context: Context,
-  scope: Scope,
-  { order, isLimited }: Ordering,
-  items: readonly Column[],
-): Promise<string> {
-  const [first, second] = order;
-  const isAll =
-    second === undefined &&
-    first?.key.kind === "name" &&
-    isSameName(writtenText(context, first.key), "all") &&
-    findColumn(context, scope, ["all"]) === undefined;
-  const sorts: string[] = [];
-  if (isAll)
-    sorts.push(...items.map(({ reading }, at) => sortSql(context, first, reading, isLimited, at + 1)));
-  for (const item of isAll ? [] : order) {
-    const { key } = item;
-    const isBare =
-      key.kind === "name" &&
-      key.path.length === 1 &&
-      (context.mode !== "agreed" || !writtenText(context, key).startsWith('"'));
-    const named = isBare ? items.filter(({ name }) => isSameName(name, key.path[0])) : [];
-    const chosen = named.length === 1 ? named[0] : items[positionOf(key, items, "ORDER BY") ?? -1];
-    const reading = chosen?.reading ?? (await readExpression(context, scope, key));
-    const at =
-      chosen === undefined
-        ? items.findIndex(
-            (each) => each.reading.value.sql === reading.value.sql && !isVolatile(reading.value.sql),
-          )
-        : items.indexOf(chosen);
-    sorts.push(
-      sortSql(
-        context,
-        item,
-        at < 0 ? finalReading(context, reading) : reading,
-        isLimited,
-        at < 0 ? undefined : at + 1,
-      ),
-    );
-  }
-  return sorts.length === 0 ? "" : ` ORDER BY ${sorts.join(", ")}`;
 }
 
 /** The select list, and the columns that it gives. */
@@ -188,31 +102,17 @@ export async function selectSql(
     clauses.push(
       `WHERE ${await conditionSql(context, context.mode === "spark" ? within(inputs) : inputsFirst, node.where)}`,
     );
-  const keys: Reading[] = [];
-  const groups: string[] = [];
-  for (const grouping of node.groupBy === "all" ? [] : (node.groupBy ?? []))
-    groups.push(...(await groupingSql(context, inputsFirst, grouping, items, keys)));
-  if (node.groupBy !== undefined)
-    clauses.push(`GROUP BY ${node.groupBy === "all" ? "ALL" : groups.join(", ")}`);
-  if (node.having !== undefined) {
-    const grouped = inputs.filter(({ reading }) =>
-      keys.some(({ value }) => isSameName(value.sql, reading.value.sql)),
-    );
-    const scope = { ...within(grouped, aliases, inputs), inputLevels: inputsFirst.levels };
-    clauses.push(`HAVING ${await conditionSql(context, scope, node.having, "HAVING")}`);
-  }
+  clauses.push(...(await groupingClauses(context, inputsFirst, node, items)));
   if (node.qualify !== undefined)
     clauses.push(`QUALIFY ${await conditionSql(context, inputsFirst, node.qualify, "QUALIFY")}`);
 
   const sorting = { ...within(aliases, inputs), inputLevels: inputsFirst.levels, prefersInputs: true };
-  const order = await orderSql(context, sorting, ordering, items);
-  // A total over groups has null for their keys.
-  const hasTotals = node.groupBy !== "all" && node.groupBy?.some(({ kind }) => kind === "sets") === true;
+  const order = await orderSql(context, sorting, ordering, items, node.isDistinct);
   const { sql, outputs } = projection(context, items);
   if (node.isDistinct && context.mode === "spark")
     for (const { reading } of items) ensureOrderable(reading.value);
   return {
     sql: [`SELECT ${node.isDistinct ? "DISTINCT " : ""}${sql}`, ...clauses].join(" ") + order,
-    outputs: hasTotals ? outputs.map((output) => ({ ...output, isRequired: false })) : outputs,
+    outputs: hasTotals(node) ? outputs.map((output) => ({ ...output, isRequired: false })) : outputs,
   };
 }

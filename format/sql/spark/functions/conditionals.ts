@@ -93,7 +93,7 @@ export const CONDITIONALS: Functions = {
       };
     },
   },
-  if: { ...caseWhen, takes: "any, any, any" },
+  if: { takes: "=boolean, common, common", isLazy: true, translate: (_, ...args) => caseOf(args) },
   coalesce: coalesce("common, common..."),
   "nvl, ifnull": coalesce("common, common"),
   nvl2: {

@@ -76,3 +76,9 @@ def answer_expressions(table, expressions, zone):
 
 
 CALLS = (built_in_functions, answer_queries, answer_expressions)
+
+if __name__ == "__main__":
+    import spark
+    from serve import serve
+
+    serve(*spark.CALLS, *CALLS)

@@ -1,4 +1,4 @@
-// ORDER BY, in a query or in a window.
+// The keys that rows are sorted by, in a query or in a window.
 import type { SortItem } from "../syntax/tree";
 import { TwoMeaningsError } from "../values/errors";
 import { orderKey } from "../values/nested";
@@ -6,7 +6,7 @@ import { isNested } from "../values/types";
 import { type Context, type Reading, writtenText } from "./context";
 
 /** Whether nulls come first. Spark sorts null below every value, and DuckDB puts it last in either direction. */
-export function putsNullsFirst({ mode }: Context, { isDescending, nullsFirst }: SortItem): boolean {
+function putsNullsFirst({ mode }: Context, { isDescending, nullsFirst }: SortItem): boolean {
   return nullsFirst ?? (mode === "spark" && !isDescending);
 }
 
