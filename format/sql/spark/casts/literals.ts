@@ -71,7 +71,7 @@ export function literalValue({ form, text, suffix }: Literal, environment: Envir
   const same = (value: Typed): Typed => ({ ...value, inDuckDb: "same" });
   if (form === "null") return same(literalOf(null, VOID));
   if (form === "boolean") return same({ ...literalOf(text, BOOLEAN), sql: text });
-  if (form === "number") return same(numberLiteral(text, suffix));
+  if (form === "number") return same({ ...numberLiteral(text, suffix), isWritten: true });
   if (form === "string" || form === "r") {
     if (/\p{Surrogate}/u.test(text)) throw untranslated("text with half of a surrogate pair");
     return same(literalOf(text));

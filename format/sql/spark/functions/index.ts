@@ -10,7 +10,9 @@ import { GENERATORS } from "./generators";
 import { LETTER_CASE } from "./letter-case";
 import { LIKE } from "./like";
 import { MAPS } from "./maps";
+import { ROUNDING } from "./rounding";
 import { STRINGS } from "./strings";
+import { SUMS } from "./sums";
 import { TIMES } from "./times";
 import { WINDOWS } from "./windows";
 
@@ -25,7 +27,9 @@ const FAMILIES = [
   LETTER_CASE,
   LIKE,
   MAPS,
+  ROUNDING,
   STRINGS,
+  SUMS,
   TIMES,
   WINDOWS,
 ];

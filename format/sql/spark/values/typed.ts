@@ -21,6 +21,8 @@ export interface Typed {
   readonly type: SparkType;
   /** For a literal or a folded constant of a simple type: its value as DuckDB prints it, or null. */
   readonly literal?: string | null;
+  /** Whether it is a number that stands in the statement by itself, and not a cast or another call that gives one. */
+  readonly isWritten?: boolean;
   /** Whether every row gives the same value, so that it can be worked out in advance. */
   readonly isConstant?: boolean;
   /** For a column, a member or an argument with an alias: the name that `struct` gives it. */

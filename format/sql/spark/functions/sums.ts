@@ -1,0 +1,121 @@
+// Sums and averages.
+import { cast } from "../casts/cast";
+import { unscaledSql } from "../casts/digits";
+import { errorSql } from "../values/errors";
+import { type Typed, converted, typed } from "../values/typed";
+import {
+  DOUBLE,
+  type DecimalType,
+  INT,
+  type IntervalType,
+  LONG,
+  type SparkType,
+  decimalOf,
+  engineType,
+  intervalOf,
+  isAnsiInterval,
+  isIntegral,
+  typeName,
+} from "../values/types";
+import { bind } from "../values/variables";
+import { type Decimal, boundedDecimal, decimalQuotient } from "./decimals";
+import type { Call, Functions, SparkFunction } from "./definition";
+
+const TAKES = "numeric|year-month|day-time";
+const COUNT_TYPE = decimalOf(19, 0);
+/** Spark's optimizer averages decimals of up to so many digits as doubles, which can change the last digit. */
+const MOST_DIGITS_AS_DOUBLE = 11;
+
+/** The months or the microseconds of an interval. */
+export function intervalCount(sql: string, { kind }: IntervalType): string {
+  return kind === "day-time"
+    ? `epoch_us(${sql})`
+    : bind(sql, (each) => `(year(${each}) * 12 + month(${each}))`);
+}
+
+export function intervalFrom(count: string, type: IntervalType): Typed {
+  return typed(
+    type.kind === "day-time"
+      ? `to_microseconds(CAST(${count} AS BIGINT))`
+      : `to_months(CAST(${count} AS INTEGER))`,
+    type,
+  );
+}
+
+/** `attempt` is null where it overflows, which is an error unless the function is one of the try_ family. */
+function checked({ name }: Call, total: string, type: SparkType, attempt: (total: string) => string): string {
+  if (name.startsWith("try_")) return bind(total, attempt);
+  const fail = errorSql(`The ${name} does not fit in ${typeName(type)}.`, "CAST the values to double.");
+  return bind(total, (sum) => `CASE WHEN ${sum} IS NOT NULL THEN coalesce(${attempt(sum)}, ${fail}) END`);
+}
+
+/** DuckDB adds integers and decimals in 128 bits. */
+function exactSum(call: Call, sql: string, type: SparkType): string {
+  const total = `(${call.aggregate("sum", [sql])})`;
+  return checked(call, total, type, (sum) =>
+    // DuckDB does not check that a sum has no more than 38 digits.
+    type.kind === "decimal"
+      ? `CASE WHEN abs(${sum}) <= ${greatestOf(type)} THEN CAST(${sum} AS ${engineType(type)}) END`
+      : `TRY_CAST(${sum} AS ${engineType(type)})`,
+  );
+}
+
+function greatestOf(type: DecimalType): string {
+  return `CAST('${"9".repeat(type.precision - type.scale)}.${"9".repeat(type.scale)}' AS ${engineType(type)})`;
+}
+
+function intervalSum(call: Call, sql: string, type: IntervalType): string {
+  return exactSum(call, intervalCount(sql, type), type.kind === "day-time" ? LONG : INT);
+}
+
+function decimalSum(call: Call, sql: string, { precision, scale }: DecimalType): Decimal {
+  const type = boundedDecimal(precision + 10, scale);
+  return { sql: converted(exactSum(call, sql, type), type).sql, type };
+}
+
+function sumOf(call: Call, { sql, type }: Typed): Typed {
+  if (isAnsiInterval(type)) return intervalFrom(intervalSum(call, sql, type), type);
+  if (type.kind === "decimal") return { ...decimalSum(call, sql, type), inDuckDb: "same" };
+  return isIntegral(type)
+    ? converted(exactSum(call, sql, LONG), LONG, "same")
+    : converted(call.aggregate("sum", [sql]), DOUBLE, "same");
+}
+
+function meanOfDoubles(call: Call, sql: string, isDistinctLong: boolean): string {
+  // Longs that differ can be equal as doubles.
+  return call.aggregate("avg", [isDistinctLong ? sql : `CAST(${sql} AS DOUBLE)`]);
+}
+
+function quotientOf(call: Call, total: Decimal, counted: string, type: DecimalType): string {
+  const count = converted(call.aggregate("count", [counted]), COUNT_TYPE);
+  return checked(call, total.sql, type, (sum) =>
+    bind(
+      count.sql,
+      (rows) => decimalQuotient(call, { ...total, sql: sum }, { sql: rows, type: COUNT_TYPE }, type).sql,
+    ),
+  );
+}
+
+function averageOf(call: Call, { sql, type }: Typed): Typed {
+  if (isAnsiInterval(type)) {
+    const total = { sql: converted(intervalSum(call, sql, type), COUNT_TYPE).sql, type: COUNT_TYPE };
+    const gives = type.kind === "day-time" ? intervalOf("day", "second") : intervalOf("year", "month");
+    return intervalFrom(quotientOf(call, total, sql, COUNT_TYPE), gives);
+  }
+  if (type.kind !== "decimal")
+    return converted(meanOfDoubles(call, sql, call.isDistinct && type.kind === "long"), DOUBLE, "same");
+  const gives = boundedDecimal(type.precision + 4, type.scale + 4);
+  if (type.precision > MOST_DIGITS_AS_DOUBLE)
+    return converted(quotientOf(call, decimalSum(call, sql, type), sql, gives), gives);
+  const mean = typed(`(${meanOfDoubles(call, unscaledSql(sql, type), false)} / 1e${type.scale})`, DOUBLE);
+  return cast(mean, gives, call);
+}
+
+function aggregate(translate: SparkFunction["translate"]): SparkFunction {
+  return { kind: "aggregate", takes: TAKES, translate };
+}
+
+export const SUMS: Functions = {
+  "sum, try_sum": aggregate(sumOf),
+  "avg, mean, try_avg": aggregate(averageOf),
+};
