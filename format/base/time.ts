@@ -23,7 +23,7 @@ export function civilFromDays(days: number): { year: number; month: number; day:
   return { year: date.getUTCFullYear() + eras * 400, month: date.getUTCMonth() + 1, day: date.getUTCDate() };
 }
 
-function daysFromCivil(year: number, month: number, day: number): number {
+export function daysFromCivil(year: number, month: number, day: number): number {
   const eras = Math.floor((year - 2000) / 400);
   return Date.UTC(year - eras * 400, month - 1, day) / MILLIS_PER_DAY + eras * DAYS_PER_ERA;
 }

@@ -13,6 +13,7 @@ import { MAPS } from "./maps";
 import { ROUNDING } from "./rounding";
 import { STRINGS } from "./strings";
 import { SUMS } from "./sums";
+import { TIME_FIELDS } from "./time-fields";
 import { TIMES } from "./times";
 import { WINDOWS } from "./windows";
 
@@ -30,6 +31,7 @@ const FAMILIES = [
   ROUNDING,
   STRINGS,
   SUMS,
+  TIME_FIELDS,
   TIMES,
   WINDOWS,
 ];
