@@ -50,6 +50,14 @@ async function ensureNoSparkFunction(
   );
 }
 
+/** DuckDB binds these, and then takes `payload:id` for an alias, or fails on a time or a unit that only Spark reads. */
+function mayMislead(tokens: readonly Token[]): boolean {
+  const isSparksCall = (token: Token, at: number): boolean =>
+    isToken(token, "TO_TIMESTAMP", "DATE_TRUNC") &&
+    /^'(\d{4}-\d|(yy|yyyy|mm|dd)')/i.test(tokens[at + 2]?.text ?? "");
+  return prefixAliasesIn(tokens).length > 0 || tokens.some(isSparksCall);
+}
+
 function isAboutText(error: unknown): error is TableError {
   if (!(error instanceof TableError) || error.code !== "invalid") return false;
   return (
@@ -88,11 +96,8 @@ export async function inDialect<Result>(
   if (dialect === "duckdb") return verbatim();
   if (dialect === "spark") return translated(await translate("spark"));
 
-  // DuckDB would run `payload:id`, and take it for an alias.
-  let reading =
-    session.isChange || prefixAliasesIn(tokens).length > 0
-      ? await attempt(session.isChange ? "agreed" : "mixed")
-      : undefined;
+  const isTranslatedFirst = session.isChange || mayMislead(tokens);
+  let reading = isTranslatedFirst ? await attempt(session.isChange ? "agreed" : "mixed") : undefined;
   if (reading !== undefined && !(reading instanceof TableError)) return translated(reading);
   if (reading !== undefined && session.isChange) await ensureNoSparkFunction(session, tokens, reading);
   try {

@@ -83,6 +83,12 @@ async function withConstantsFolded(context: Context, operands: readonly Operand[
   return result;
 }
 
+/** DuckDB has other syntax for lambdas. It binds to_timestamp of a date in quotes, and then fails to read it as a number. */
+function isSparkOnly(node: Call, operands: readonly Operand[]): boolean {
+  if (node.name === "to_timestamp" && /^\d{4}-\d/.test(operands[0]?.value.literal ?? "")) return true;
+  return node.isSparkOnly === true || operands.some(({ value }) => value.variables !== undefined);
+}
+
 /** A generator is read only where `isGenerating` says that one may stand. */
 export async function readCall(
   context: Context,
@@ -143,7 +149,7 @@ export async function readCall(
     at: node,
     operands,
     inSpark,
-    isSparkOnly: node.isSparkOnly === true || operands.some(({ value }) => value.variables !== undefined),
+    isSparkOnly: isSparkOnly(node, operands),
     // A function that only DuckDB has may be an aggregate, or volatile.
     isPure: !isOverRows && node.args.length > 0 && (known !== undefined || node.args[0]?.from === node.from),
     clauses: isOverRows
