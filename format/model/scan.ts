@@ -29,9 +29,9 @@ export const LAST_UPDATED: Field = {
 };
 
 /** Iceberg's metadata columns, which say where a row is stored. The type of `_partition` depends on the table. */
-export const FILE_PATH: Field = { id: 2147483646, name: "_file", type: { kind: "string" }, required: false };
-export const ROW_POSITION: Field = { id: 2147483645, name: "_pos", type: { kind: "long" }, required: false };
-export const SPEC_ID: Field = { id: 2147483643, name: "_spec_id", type: { kind: "int" }, required: false };
+export const FILE_PATH: Field = { id: 2147483646, name: "_file", type: { kind: "string" }, required: true };
+export const ROW_POSITION: Field = { id: 2147483645, name: "_pos", type: { kind: "long" }, required: true };
+export const SPEC_ID: Field = { id: 2147483643, name: "_spec_id", type: { kind: "int" }, required: true };
 export const PARTITION_ID = 2147483642;
 
 export interface TableFile {

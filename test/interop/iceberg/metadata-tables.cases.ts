@@ -1,5 +1,6 @@
 // Metadata tables, metadata columns and the changelog, each compared with Spark's.
 import { expect, it } from "vitest";
+import { lastRows } from "../../support/tables";
 
 const AT_A_VERSION = ["entries", "position_deletes", "manifests", "metadata_log_entries"];
 const AT_EVERY_VERSION = ["all_entries", "all_files", "all_data_files", "all_delete_files", "all_manifests"];
@@ -53,6 +54,10 @@ export function metadataTableTests(lake) {
       await expectSparksTable(table, `SELECT * FROM t.${name}`);
     for (const name of [...AT_A_VERSION, "partitions"])
       await expectSparksTable(table, `SELECT * FROM t.${name} VERSION AS OF 'earlier'`);
+    const whole = "SELECT * FROM t.files VERSION AS OF 'earlier'";
+    expect(sorted(await lastRows(table, `SET dialect = 'spark'; ${whole}`))).toEqual(
+      sorted((await table.spark.records(whole)).map(Object.values)),
+    );
     const hidden = "file_path, first_row_id, content_offset, content_size_in_bytes, readable_metrics";
     await expectSparksTable(table, `SELECT ${hidden} FROM t.files VERSION AS OF 'earlier'`);
     await expectSparksTable(

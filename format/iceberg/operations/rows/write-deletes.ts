@@ -11,6 +11,7 @@ import {
   deletionVectorsFor,
   writePositionDeletes,
 } from "../../../engine";
+import { ROW_POSITION } from "../../../model/scan";
 import type { Work } from "../../../model/work";
 import { joinLocation, partitionFolder } from "../../../storage/location";
 import { NO_METRICS, storePositionDeletes } from "../../commit/data-files";
@@ -21,9 +22,6 @@ import { parquetCodec } from "../../metadata/settings";
 import { type TableSource, recordedPath, specWithId } from "../../metadata/source";
 import { partitionKeyOf } from "../../scan/delete-index";
 import type { Branch } from "./row-plans";
-
-/** The id that the specification reserves for a row's position, which a vector's blob names as its field. */
-const ROW_POSITION_ID = 2147483645;
 
 interface DeletedRows {
   readonly session: Session;
@@ -93,7 +91,7 @@ async function writeVectors(
   const { bytes, offsets } = writePuffin(
     pairs.map(({ framed, cardinality, data }) => ({
       type: DELETION_VECTOR_BLOB,
-      fields: [ROW_POSITION_ID],
+      fields: [ROW_POSITION.id],
       snapshotId: -1n,
       sequenceNumber: -1n,
       properties: new Map([

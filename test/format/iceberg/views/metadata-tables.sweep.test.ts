@@ -49,9 +49,10 @@ describe("metadata tables", () => {
 
 describe("metadata columns", () => {
   test.each(["copy-on-write", "merge-on-read"])("choose the rows of a change, in %s", async (mode) => {
-    const table = await newTable(`${CREATE} TBLPROPERTIES ('write.delete.mode' = '${mode}');
+    const table = await newTable(`${CREATE} TBLPROPERTIES ('write.merge.mode' = '${mode}');
       INSERT INTO t VALUES (1, 'a'), (1, 'a'), (2, 'b'); INSERT INTO t VALUES (2, 'b'), (3, 'c');
-      DELETE FROM t WHERE (_file, _pos) IN (SELECT (_file, _pos) FROM t QUALIFY row_number() OVER (PARTITION BY id) > 1)`);
+      MERGE INTO t USING (SELECT _file, _pos, row_number() OVER (PARTITION BY id ORDER BY _pos) AS nth FROM t) AS d
+        ON t._file = d._file AND t._pos = d._pos WHEN MATCHED AND nth > 1 THEN DELETE`);
     expect(await table.column("SELECT id FROM t ORDER BY id")).toEqual([1, 2, 3]);
     expect(await table.rows("SELECT DISTINCT _partition, _spec_id FROM t")).toEqual([[null, 0]]);
     expect(await table.column("SELECT count(*) FROM t JOIN t.files ON _file = file_path")).toEqual(["3"]);
