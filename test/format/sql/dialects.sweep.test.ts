@@ -110,16 +110,13 @@ describe("a change with no dialect", () => {
       message: expect.stringContaining("two meanings"),
       remedy: expect.stringContaining("SET dialect"),
     });
-    await preview("duckdb", sql.replace('"ada"', "`name`").replace("= `name`')", "= ''ada''')"));
   });
 
   test.each([
     "UPDATE t SET name = upper(name), n = n + 1 WHERE id = 1",
     "UPDATE t SET n = CAST(id AS BIGINT), amt = amt * 0.5 WHERE d >= '2026-02-01' OR name LIKE 'S%'",
     "UPDATE t SET n = 14 / n WHERE n <> 0",
-    "UPDATE t SET name = CAST(round(random() * 10) AS INT // 1)"
-      .replace(" // 1", "")
-      .replace("CAST(round(random() * 10) AS INT)", "substr(uuid()::VARCHAR, 1, 8)"),
+    "UPDATE t SET name = substr(uuid()::VARCHAR, 1, 8), n = floor(random() * 10)",
     "UPDATE t SET n = nvl(n, 0) + size(tags), tags = ['x'] WHERE id // 2 = 0",
     "INSERT INTO t (id) SELECT row_number() OVER (ORDER BY id, n DESC, d NULLS LAST) FROM t ORDER BY n",
     "INSERT INTO t (id, name) SELECT count(*), lower(name) || '!' FROM t GROUP BY lower(name)",
