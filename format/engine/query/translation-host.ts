@@ -77,9 +77,12 @@ export function translationHost(
         const [type, another] = (await session.probe(query)) ?? [];
         return type && another === undefined ? sparkTypeOf(type) : undefined;
       }),
-    async evaluate(sql) {
-      const [[text] = []] = await session.rows(`SELECT CAST(${sql} AS VARCHAR)`);
-      return typeof text === "string" ? text : null;
+    async evaluate(sqls) {
+      if (sqls.length === 0) return [];
+      const [texts = []] = await session.rows(
+        `SELECT ${sqls.map((sql) => `CAST(${sql} AS VARCHAR)`).join(", ")}`,
+      );
+      return texts.map((text) => (typeof text === "string" ? text : null));
     },
   };
 }

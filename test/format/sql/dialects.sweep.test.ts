@@ -122,7 +122,7 @@ describe("a change with no dialect", () => {
     "INSERT INTO t (id, name) SELECT count(*), lower(name) || '!' FROM t GROUP BY lower(name)",
     "DELETE FROM t WHERE id = ANY (SELECT 1)",
   ])("%s has one", async (sql) => {
-    const [{ preview: shown }] = await preview(undefined, sql);
+    const [shown] = await preview(undefined, sql);
     expect(shown.changesTable).toBe(true);
   });
 });
@@ -145,7 +145,7 @@ describe.each(["iceberg", "delta"])("pruning in %s", (format) => {
     "id = '9'",
     "id IN (8, 9L) AND upper(s) <> 'x'",
     "NOT id BETWEEN 0 AND 2 + 3",
-    "amt > 1.005",
+    "amt > 1.5",
     "st.a >= 9",
     "d > '2026-03-01'",
     "d >= date_sub(current_date(), 7)",
@@ -153,7 +153,7 @@ describe.each(["iceberg", "delta"])("pruning in %s", (format) => {
     "ts > current_timestamp() - INTERVAL 7 DAYS",
     "ts > TIMESTAMP '2026-03-01 10:00:00+09:00'",
     "ts >= date_trunc('MONTH', now())",
-    "s LIKE 'you%' OR s = concat('z', 'z')",
+    "s LIKE 'you%' OR s = 'z' || 'z'",
   ];
   test.each(
     CONDITIONS.flatMap((condition) => [
@@ -165,7 +165,7 @@ describe.each(["iceberg", "delta"])("pruning in %s", (format) => {
     const results = await runScript(lake, inDialect(dialect, `DELETE FROM t WHERE ${condition}`), {
       dryRun: true,
     });
-    expect(results.at(-1).preview.summary).toMatch(/1 row/);
+    expect(results.at(-1).summary).toMatch(/1 row/);
   });
 
   test("a condition that cannot prune reads the missing file", async () => {

@@ -21,8 +21,8 @@ export interface Host extends Environment {
   columnsOfCall(sql: string): Promise<readonly HostColumn[]>;
   /** The type of a query's one column, without running it. Undefined if DuckDB has no meaning for the query. */
   typeOf(query: string): Promise<SparkType | undefined>;
-  /** A constant's value, as DuckDB prints it. */
-  evaluate(sql: string): Promise<string | null>;
+  /** The value of each constant, as DuckDB prints it. */
+  evaluate(sqls: readonly string[]): Promise<(string | null)[]>;
 }
 
 /**

@@ -10,10 +10,11 @@ import { type Typed, typed } from "../values/typed";
 import { BOOLEAN, isSameType, typeName } from "../values/types";
 import { newVariable } from "../values/variables";
 import { aggregateSql, booleanSql, clausesSql, ensureClausesFit, readClauses, windowOf } from "./clauses";
+import { withConstantsFolded } from "./constants";
 import { type Context, type Reading, onlyReading, writtenText } from "./context";
 import { applyFunction, definitionOf } from "./functions";
 import { expandStar, readLiteral, readName } from "./leaves";
-import { type Operand, finalReading, folded, readConstruct, settled } from "./readings";
+import { type Operand, finalReading, readConstruct } from "./readings";
 import { type Scope, columnOf, noSuchColumn, withLevels } from "./scope";
 
 /** Functions that may be written with no brackets. */
@@ -64,23 +65,6 @@ async function readOperands(context: Context, scope: Scope, node: Call): Promise
         });
   }
   return operands;
-}
-
-/** With no dialect chosen, a comparison's constants are checked and worked out now, so that it can still prune. */
-async function withConstantsFolded(context: Context, operands: readonly Operand[]): Promise<Operand[]> {
-  const result: Operand[] = [];
-  for (const operand of operands) {
-    const { value, spark, doubt } = operand;
-    const isConstant = spark.isConstant === true && (value.isConstant === true || doubt !== undefined);
-    if (isConstant && doubt !== undefined) await context.host.evaluate(settled(operand).value.sql);
-    const isPlain = doubt === undefined && !/error\(|lakescope_/.test(value.sql) && value.sql !== spark.sql;
-    result.push(
-      !isConstant || isPlain
-        ? operand
-        : { ...operand, value: await folded(context, { ...value, isConstant }), doubt: undefined },
-    );
-  }
-  return result;
 }
 
 /** DuckDB has other syntax for lambdas. It binds to_timestamp of a date in quotes, and then fails to read it as a number. */
@@ -151,7 +135,7 @@ export async function readCall(
     inSpark,
     isSparkOnly: isSparkOnly(node, operands),
     // A function that only DuckDB has may be an aggregate, or volatile.
-    isPure: !isOverRows && node.args.length > 0 && (known !== undefined || node.args[0]?.from === node.from),
+    isPure: !isOverRows && (known !== undefined || node.args[0]?.from === node.from),
     clauses: isOverRows
       ? { sql: clausesSql(clauses), probe: clauses.over === "" ? "" : " OVER ()" }
       : undefined,

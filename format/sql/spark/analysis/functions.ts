@@ -10,7 +10,7 @@ import { notSpark, untranslated } from "../values/errors";
 import type { Typed } from "../values/typed";
 import { bindAll, isVolatile, operandSql } from "../values/variables";
 import type { Context } from "./context";
-import { folded } from "./readings";
+import { folded } from "./constants";
 
 export function definitionOf(name: string): SparkFunction {
   const definition = FUNCTIONS.get(name);
@@ -32,14 +32,11 @@ export async function applyFunction(context: Context, call: Call, given: readonl
   const values = given.map(asSparkValue);
   const declared = argumentTypes(call.name, parameters, values);
   const chosen = coerce?.(call, ...values) ?? [];
-  const args: Typed[] = [];
-  for (const [at, value] of values.entries()) {
-    const arg = cast(value, chosen[at] ?? declared[at] ?? value.type, call);
-    const mustBeConstant = parameters[at]?.isConstant === true;
-    if (mustBeConstant && arg.isConstant !== true)
-      throw untranslated(`${call.name} where argument ${at + 1} is not a constant`);
-    args.push(mustBeConstant || folds ? await folded(context, arg) : arg);
-  }
+  const converted = values.map((value, at) => cast(value, chosen[at] ?? declared[at] ?? value.type, call));
+  const mustBeConstant = (at: number): boolean => parameters[at]?.isConstant === true;
+  const varying = converted.findIndex(({ isConstant }, at) => mustBeConstant(at) && isConstant !== true);
+  if (varying >= 0) throw untranslated(`${call.name} where argument ${varying + 1} is not a constant`);
+  const args = await folded(context, converted, (at) => folds || mustBeConstant(at));
   const translate = (bound: readonly Typed[]): Typed =>
     definition.translate(call, ...bound.map((arg) => ({ ...arg, inDuckDb: undefined })));
   const result =

@@ -5,6 +5,7 @@ import { notSpark } from "../values/errors";
 import { ensureOrderable } from "../values/nested";
 import type { Typed } from "../values/typed";
 import { VOID, isSameType } from "../values/types";
+import { folded } from "./constants";
 import { type Context, onlyReading, uniqueName } from "./context";
 import { readExpression, unified } from "./expressions";
 import { finalReading } from "./readings";
@@ -142,7 +143,7 @@ async function countSql(
   if (node === undefined) return "";
   const { value } = finalReading(context, await readExpression(context, { ...scope, levels: [] }, node));
   const isCount = value.isConstant === true && value.type.kind === "int";
-  const count = isCount ? (value.literal ?? (await context.host.evaluate(value.sql))) : null;
+  const [{ literal: count = null } = {}] = isCount ? await folded(context, [value], () => true) : [];
   if (count === null || count.startsWith("-"))
     throw notSpark(`${word} takes a constant integer of 0 or more.`);
   return ` ${word} ${count}`;

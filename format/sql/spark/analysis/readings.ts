@@ -5,7 +5,7 @@ import { failure, quoteText } from "../../duckdb/sql-text";
 import type { Token } from "../../tokens";
 import type { Located } from "../syntax/tree";
 import { CHOOSE_DIALECT, NotSparkError, TwoMeaningsError } from "../values/errors";
-import { type Typed, literalOf, typed } from "../values/typed";
+import { type Typed, typed } from "../values/typed";
 import {
   type SparkType,
   engineType,
@@ -87,7 +87,7 @@ async function inDuckDb(
     `SELECT (${text}${probe}) FROM (SELECT ${["1", ...columns].join(", ")})`,
   );
   if (type === undefined) return undefined;
-  const isConstant = construct.isPure && values.every((value) => value.isConstant);
+  const isConstant = construct.isPure && !isVolatile(text) && values.every((value) => value.isConstant);
   return {
     sql: operandSql(
       verbatim(
@@ -138,14 +138,6 @@ export function settled(reading: Reading): Reading {
 export function finalReading(context: Context, reading: Reading): Reading {
   context.isRewritten ||= reading.doubt !== undefined;
   return settled(reading);
-}
-
-/** A constant as a literal. Anything else, and a constant of a type that has no simple literal, is left as it is. */
-export async function folded({ host }: Context, value: Typed): Promise<Typed> {
-  const { type } = value;
-  const isSimple = isNumeric(type) || isDatetime(type) || ["string", "boolean", "binary"].includes(type.kind);
-  if (value.isConstant !== true || value.literal !== undefined || !isSimple) return value;
-  return { ...value, ...literalOf(await host.evaluate(value.sql), type) };
 }
 
 async function agreedReading(
