@@ -1,4 +1,5 @@
 // Data files and delete files that the engine wrote, moved into the table and described for a manifest.
+import { truncate } from "../../codec/partition-transforms";
 import { randomUUID } from "node:crypto";
 import { present } from "../../base/errors";
 import type { NewFiles } from "../../common/commit/new-files";
@@ -13,7 +14,7 @@ import type { Metadata, PartitionField, SortField } from "../metadata/metadata";
 import { type PartitionTuple, activeFields, partitionPairs } from "../metadata/partitioning";
 import { integerProperty, parquetCodec, targetFileBytes } from "../metadata/settings";
 import { type TableSource, recordedPath } from "../metadata/source";
-import { applyTransform, canTransform, resultType, transformText, truncate } from "../metadata/transforms";
+import { applyTransform, canTransform, resultType, transformText } from "../metadata/transforms";
 import { encodeBound } from "../metadata/values";
 import { dataFolder } from "./writability";
 

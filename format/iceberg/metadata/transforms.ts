@@ -1,10 +1,7 @@
-import { SECONDS_PER_DAY, civilFromDays, dateText, floorDiv, floorMod, pad, yearText } from "../../base/time";
-import { murmur3 } from "../../codec/murmur3";
+import { dateText, pad, yearText } from "../../base/time";
+import { type TimeUnit, bucketOf, truncate, unitsSinceEpoch } from "../../codec/partition-transforms";
 import { type DataType, type Scalar, isNested } from "../../model/schema";
-import { scalarText, ticksPerSecond } from "../../model/value";
-import { encodeBound } from "./values";
-
-export type TimeUnit = "year" | "month" | "day" | "hour";
+import { scalarText } from "../../model/value";
 
 export type Transform =
   | { readonly kind: "identity" | "void" | TimeUnit }
@@ -79,42 +76,12 @@ export function applyTransform(transform: Transform, source: DataType, value: Sc
     case "unknown":
       return null;
     case "bucket":
-      return (hashOf(source, value) & MAX_INT) % transform.size;
+      return bucketOf(source, value, transform.size);
     case "truncate":
       return truncate(value, transform.size);
     default:
       return unitsSinceEpoch(transform.kind, source, value);
   }
-}
-
-/** Every integer and time hashes as a long of microseconds, so that promotion keeps a row's bucket. */
-export function hashOf(source: DataType, value: Scalar): number {
-  if (typeof value === "number") return murmur3(encodeBound({ kind: "long" }, BigInt(value)));
-  const isNanos = typeof value === "bigint" && source.kind.endsWith("_ns");
-  return murmur3(encodeBound(source, isNanos ? floorDiv(value, 1000n) : value));
-}
-
-export function truncate(value: Scalar, width: number): Scalar {
-  if (typeof value === "string") {
-    // A character takes at most two UTF-16 code units.
-    const characters = Array.from(value.slice(0, width * 2));
-    return characters.slice(0, width).join("");
-  }
-  if (value instanceof Uint8Array) return value.subarray(0, width);
-  const truncated = BigInt(value) - floorMod(BigInt(value), BigInt(width));
-  return typeof value === "bigint" ? truncated : Number(truncated);
-}
-
-function unitsSinceEpoch(unit: TimeUnit, source: DataType, value: Scalar): number {
-  const seconds =
-    typeof value === "bigint"
-      ? floorDiv(value, ticksPerSecond(source))
-      : BigInt(Number(value)) * SECONDS_PER_DAY;
-  if (unit === "hour") return Number(floorDiv(seconds, 3600n));
-  const days = Number(floorDiv(seconds, SECONDS_PER_DAY));
-  if (unit === "day") return days;
-  const { year, month } = civilFromDays(days);
-  return unit === "year" ? year - 1970 : (year - 1970) * 12 + month - 1;
 }
 
 /** A partition value as people read it: month 674 is `2026-03`. `type` is the transform's result type. */

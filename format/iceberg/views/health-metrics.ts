@@ -1,3 +1,4 @@
+import type { TimeUnit } from "../../codec/partition-transforms";
 import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";
@@ -30,7 +31,7 @@ import { ORPHAN_AGE_MS, keptUntilOf, snapshotAgeMs } from "../metadata/retention
 import { deletesOldMetadata, targetFileBytes, targetManifestBytes } from "../metadata/settings";
 import { type TableSource, loggedFileNames, specWithId } from "../metadata/source";
 import { summaryCount } from "../metadata/versions";
-import { type TimeUnit, canTransform } from "../metadata/transforms";
+import { canTransform } from "../metadata/transforms";
 import { type DeleteIndex, indexDeletes, partitionKeyOf } from "../scan/delete-index";
 import { countFilesAndRows, rowsIn } from "../scan/live-files";
 

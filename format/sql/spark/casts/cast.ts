@@ -1,7 +1,7 @@
 // CAST and TRY_CAST, in ANSI mode. Implicit conversions go through here too.
 import { errorSql, notSpark } from "../values/errors";
 import { eachElement, entryType, membersOf, structOf } from "../values/nested";
-import { type Environment, type Typed, literalOf, typed } from "../values/typed";
+import { type Environment, type Typed, converted, literalOf, typed } from "../values/typed";
 import { type SparkType, isSameType, typeName } from "../values/types";
 import { bindAll, operandSql } from "../values/variables";
 import type { Caster, Conversion } from "./conversion";
@@ -37,6 +37,9 @@ const CASTERS = [variantCasts, timeCasts, toNumber, toText, nestedCasts];
 function convert(given: Typed, to: SparkType, environment: Environment, isTry: boolean): Typed {
   const { type, isConstant, name } = given;
   if (isSameType(type, to)) return { ...given, inDuckDb: "same" };
+  // A value of no type is null, unless it fails, as raise_error does.
+  if (type.kind === "void" && given.literal === undefined)
+    return { ...converted(given.sql, to, "same"), isConstant, name };
   if (type.kind === "void") return { ...literalOf(null, to), name, inDuckDb: "same" };
   const result = bindAll([given], ([value = given]) => {
     const conversion: Conversion = {

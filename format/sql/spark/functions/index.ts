@@ -3,16 +3,23 @@ import { ACCESS } from "./access";
 import { AGGREGATES } from "./aggregates";
 import { ARITHMETIC } from "./arithmetic";
 import { ARRAYS } from "./arrays";
+import { CHARACTERS } from "./characters";
 import { COMPARISONS } from "./comparisons";
 import { CONDITIONALS } from "./conditionals";
 import type { SparkFunction } from "./definition";
+import { ENCODINGS } from "./encodings";
 import { GENERATORS } from "./generators";
+import { HASHES } from "./hashes";
+import { ICEBERG_TRANSFORMS } from "./iceberg-transforms";
 import { LETTER_CASE } from "./letter-case";
 import { LIKE } from "./like";
 import { MAPS } from "./maps";
+import { PATTERNS } from "./patterns";
+import { RAISING } from "./raising";
 import { ROUNDING } from "./rounding";
 import { STRINGS } from "./strings";
 import { SUMS } from "./sums";
+import { TEXT_SEARCH } from "./text-search";
 import { TIME_FIELDS } from "./time-fields";
 import { TIMES } from "./times";
 import { WINDOWS } from "./windows";
@@ -22,17 +29,24 @@ const FAMILIES = [
   AGGREGATES,
   ARITHMETIC,
   ARRAYS,
+  CHARACTERS,
   COMPARISONS,
   CONDITIONALS,
+  ENCODINGS,
   GENERATORS,
+  HASHES,
+  ICEBERG_TRANSFORMS,
   LETTER_CASE,
   LIKE,
   MAPS,
+  PATTERNS,
+  RAISING,
   ROUNDING,
   STRINGS,
   SUMS,
-  TIME_FIELDS,
+  TEXT_SEARCH,
   TIMES,
+  TIME_FIELDS,
   WINDOWS,
 ];
 

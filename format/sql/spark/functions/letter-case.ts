@@ -2,7 +2,8 @@
 import { untranslated } from "../values/errors";
 import { type Environment, type Typed, typed } from "../values/typed";
 import { STRING } from "../values/types";
-import type { Functions, SparkFunction } from "./definition";
+import { type Functions, type SparkFunction, nativeFunction } from "./definition";
+import { isUnicodeSql } from "./strings";
 
 /** Letters that gained a case in Unicode 16 or 17, so that their mapping depends on the release of Node.js. */
 const NEW_LETTERS =
@@ -22,14 +23,29 @@ function upperCase(text: string): string {
   return settledText(text).toUpperCase();
 }
 
+/** JavaScript has no title case. It is the upper case, but for these pairs of letters, ligatures and some Greek. */
+const DIGRAPHS = ["Ǆǅǆ", "Ǉǈǉ", "Ǌǋǌ", "Ǳǲǳ"];
+
+function titleCase(letter: string): string {
+  if (!/\p{Changes_When_Titlecased}/u.test(letter)) return letter;
+  const [first = "", ...rest] = letter.toUpperCase();
+  if (rest.length > 0 && /[ŉ\p{Script=Greek}]/u.test(letter))
+    throw untranslated(`the title case of ${letter}`);
+  return DIGRAPHS.find((cases) => cases.includes(letter))?.[1] ?? first + rest.join("").toLowerCase();
+}
+
+/** Only a space starts a word. */
+function initcap(text: string): string {
+  return text.replace(/[^ ]+/g, (word) => {
+    const [first = ""] = word;
+    return titleCase(first) + lowerCase(word).slice(first.toLowerCase().length);
+  });
+}
+
 export function inCase(environment: Environment, name: "upper" | "lower", text: Typed): Typed {
   const compute = name === "upper" ? upperCase : lowerCase;
   const unicode = environment.native({ name, gives: STRING, compute }, text).sql;
-  // Text with as many bytes as characters is ASCII.
-  return typed(
-    `(CASE WHEN strlen(${text.sql}) > length(${text.sql}) THEN ${unicode} ELSE ${name}(${text.sql}) END)`,
-    STRING,
-  );
+  return typed(`(CASE WHEN ${isUnicodeSql(text.sql)} THEN ${unicode} ELSE ${name}(${text.sql}) END)`, STRING);
 }
 
 function caseFunction(name: "upper" | "lower"): SparkFunction {
@@ -39,4 +55,5 @@ function caseFunction(name: "upper" | "lower"): SparkFunction {
 export const LETTER_CASE: Functions = {
   "upper, ucase": caseFunction("upper"),
   "lower, lcase": caseFunction("lower"),
+  initcap: nativeFunction("string", STRING, initcap),
 };

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { hashOf } from "../../../../format/codec/partition-transforms";
 import {
   applyTransform,
-  hashOf,
   parseTransform,
   partitionValueText,
   resultType,
