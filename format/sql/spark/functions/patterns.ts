@@ -5,7 +5,7 @@ import { type Match, matchesOf } from "../regex/matcher";
 import { ensureSettled, parseRegex, parseReplacement } from "../regex/parser";
 import { toRe2 } from "../regex/re2";
 import { type Regex, lengthsOf } from "../regex/tree";
-import { notSpark } from "../values/errors";
+import { notSpark, untranslated } from "../values/errors";
 import { type Agreement, type Datum, type Typed, converted, literalOf, wholeNumberOf } from "../values/typed";
 import { BOOLEAN, INT, STRING, type SparkType, arrayOf } from "../values/types";
 import { lambda } from "../values/variables";
@@ -85,10 +85,16 @@ function defaultGroup(_: Typed, group?: Typed): Agreement {
 
 /** What comes before `position` is kept, and the pattern does not see it. */
 function replaceAll(regex: Regex, whole: string, replacement: string, position = 1): string {
-  if (position > 1 && position > whole.length) return whole;
-  const text = whole.slice(position - 1);
+  const kept =
+    position === 1
+      ? ""
+      : Array.from(whole)
+          .slice(0, position - 1)
+          .join("");
+  if (position > 1 && kept === whole) return whole;
+  const text = whole.slice(kept.length);
   const parts = parseReplacement(regex, replacement);
-  let [result, done] = [whole.slice(0, position - 1), 0];
+  let [result, done] = [kept, 0];
   for (const { start, end, groups } of matchesOf(regex, text)) {
     if (parts === undefined)
       throw invalid(
@@ -161,6 +167,8 @@ export const PATTERNS: Functions = {
           : { spark: "replaces every match", duckdb: "only the first" },
     }),
     coerce(_, ...args) {
+      if (args[2]?.literal?.includes("${") === true)
+        throw untranslated("${…} in a replacement, which Spark reads as a variable of the session,");
       // DuckDB has flags here, such as 'g'.
       const position = args[3]?.literal;
       if (typeof position !== "string" || Number(position) >= 1) return [];
@@ -213,7 +221,10 @@ export const PATTERNS: Functions = {
   regexp_instr: patternFunction({
     takes: "int?",
     gives: INT,
-    compute: (regex, text) => (firstMatch(regex, text)?.start ?? -1) + 1,
+    compute(regex, text) {
+      const match = firstMatch(regex, text);
+      return match === undefined ? 0 : Array.from(text.slice(0, match.start)).length + 1;
+    },
   }),
   split: patternFunction({
     takes: "int?",

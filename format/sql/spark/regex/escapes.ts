@@ -1,6 +1,6 @@
 // Reads the parts of a Java pattern that stand for one character: escapes, and classes in square brackets.
-import { type TableError, invalid } from "../../../base/errors";
-import { untranslated } from "../values/errors";
+import type { TableError } from "../../../base/errors";
+import { notSpark, untranslated } from "../values/errors";
 import {
   type CharacterSet,
   SHORTHANDS,
@@ -30,7 +30,7 @@ export function take(cursor: Cursor, pattern: RegExp): (string | undefined)[] | 
 }
 
 export function malformed({ source }: Cursor, problem: string): TableError {
-  return invalid(
+  return notSpark(
     `The regular expression ${source.slice(0, 80)} ${problem}.`,
     "Correct it. In Spark's strings, write a backslash twice, or use r'…'.",
   );
