@@ -1,4 +1,5 @@
 // Casts to numbers and booleans.
+import { untranslatedSql } from "../values/errors";
 import { type Agreement, type Typed, converted, literalOf, typed } from "../values/typed";
 import {
   BOOLEAN,
@@ -13,7 +14,8 @@ import { bind } from "../values/variables";
 import { type Caster, trimmed } from "./conversion";
 
 const CUTS_FRACTION: Agreement = { spark: "cuts the fraction off", duckdb: "rounds it" };
-const DECIMAL_TEXT = String.raw`[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`;
+const DECIMAL_TEXT = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
+const SPACES = String.raw`[\x00-\x20]*`;
 
 /** `attempt` is null where the value does not fit. */
 function orFail(value: string, attempt: string, to: SparkType, fail: string, agreement?: Agreement): Typed {
@@ -37,6 +39,15 @@ function fromNumber({ sql, type, literal }: Typed, to: SparkType, fail: string):
     return typeof literal === "string" && isIntegral(to)
       ? { ...literalOf(literal, to), inDuckDb: "same" }
       : converted(sql, to, "same");
+  // Java compares the greatest long with a double as a double, which is one more.
+  if (to.kind === "long" && isFloating(type))
+    return orFail(
+      sql,
+      `trunc(${sql})`,
+      to,
+      `CASE WHEN ${sql} = ${2n ** 63n}e0 THEN ${2n ** 63n - 1n} ELSE ${fail} END`,
+      CUTS_FRACTION,
+    );
   if (isIntegral(to))
     return isIntegral(type)
       ? orFail(sql, sql, to, fail, "same")
@@ -60,17 +71,19 @@ function fromNumber({ sql, type, literal }: Typed, to: SparkType, fail: string):
 function fromText({ sql, literal }: Typed, to: SparkType, fail: string): Typed {
   if (/^(0|-?[1-9]\d{0,8})$/.test(literal ?? "") && (to.kind === "long" || to.kind === "int"))
     return { ...literalOf(literal ?? "", to), inDuckDb: "same" };
-  const pattern = isIntegral(to)
-    ? String.raw`[+-]?\d+`
-    : isFloating(to)
-      ? `${DECIMAL_TEXT}|(?i:[+-]?inf(inity)?|nan)`
-      : DECIMAL_TEXT;
-  return orFail(
-    sql,
-    bind(trimmed(sql), (text) => `CASE WHEN regexp_full_match(${text}, '${pattern}') THEN ${text} END`),
-    to,
-    fail,
-  );
+  const part = (pattern: string, spaces = SPACES): string =>
+    `nullif(regexp_extract(${sql}, '^${spaces}${pattern}${spaces}$', 1), '')`;
+  if (isIntegral(to))
+    return orFail(sql, part(String.raw`([+-]?\d+)`, String.raw`[\x00-\x20\x7F]*`), to, fail);
+  // Java also reads these forms, which are too rare to be worth translating.
+  const [rare, what] = isFloating(to)
+    ? [String.raw`([+-]?0[xX][\da-fA-F.]+[pP][+-]?\d+)[dDfF]?`, "a hexadecimal fraction"]
+    : [String.raw`([-+.eE\d]*[^\P{Nd}\d][-+.eE\p{Nd}]*)`, "digits other than 0 to 9"];
+  const otherwise = `CASE WHEN ${part(rare)} IS NULL THEN ${fail} ELSE ${untranslatedSql(`a cast of text with ${what}`)} END`;
+  const number = isFloating(to)
+    ? `coalesce(${part(`(${DECIMAL_TEXT})[dDfF]?`)}, ${part("([+-]?NaN|(?i:[+-]?inf(?:inity)?|nan))")})`
+    : part(`(${DECIMAL_TEXT})`);
+  return orFail(sql, number, to, otherwise);
 }
 
 export const toNumber: Caster = (value, to, { fail }) => {

@@ -7,8 +7,10 @@ import { bind } from "../values/variables";
 import type { Caster, Conversion } from "./conversion";
 
 /** Java writes a number below 0.001, or from ten million, as `1.5E7`. DuckDB's shortest digits are rearranged. */
-function floatingText(sql: string): string {
-  const scientific = bind(`string_split(CAST(abs(${sql}) AS VARCHAR), 'e')`, (parts) =>
+function floatingText({ sql, type }: Typed): string {
+  // The least numbers need only one digit, but Java gives the nearest two.
+  const shortest = `CASE WHEN abs(${sql}) < ${type.kind === "float" ? "1e-43" : "1e-322"} THEN printf('%.1e', abs(${sql})) ELSE CAST(abs(${sql}) AS VARCHAR) END`;
+  const scientific = bind(`string_split(${shortest}, 'e')`, (parts) =>
     bind(`replace(${parts}[1], '.', '')`, (digits) => {
       const whole = `length(split_part(${parts}[1], '.', 1))`;
       const exponent = `coalesce(CAST(${parts}[2] AS INTEGER), 0) + ${whole} - 1 - length(${digits}) + length(ltrim(${digits}, '0'))`;
@@ -53,7 +55,7 @@ export const toText: Caster = (value, to, conversion) => {
     return type.precision > type.scale
       ? converted(sql, STRING, "same")
       : typed(`replace(CAST(${sql} AS VARCHAR), '.', '0.')`, STRING);
-  if (isFloating(type)) return typed(floatingText(sql), STRING);
+  if (isFloating(type)) return typed(floatingText(value), STRING);
   if (type.kind === "binary") {
     const refusal = untranslatedSql("a cast to text of bytes that are not UTF-8");
     return typed(`CASE WHEN ${sql} IS NOT NULL THEN coalesce(TRY(decode(${sql})), ${refusal}) END`, STRING);

@@ -5,6 +5,7 @@ import { errorSql, notSpark } from "../values/errors";
 import { type Typed, converted, typed } from "../values/typed";
 import {
   DOUBLE,
+  INT,
   LONG,
   type SparkType,
   asDecimal,
@@ -15,6 +16,7 @@ import {
   typeName,
 } from "../values/types";
 import { bind, bindAll, operandSql } from "../values/variables";
+import { wrapped } from "./bits";
 import { type Decimal, type Operator, decimalArithmetic } from "./decimals";
 import type { Call, Functions, SparkFunction } from "./definition";
 import { timeArithmetic } from "./time-arithmetic";
@@ -63,11 +65,10 @@ function plainSql(operator: Operator, one: string, other: string, type: SparkTyp
     : `${one} ${operator} ${other}`;
 }
 
-/** A sum as Java gives it, where the first term is negative: ints and longs wrap around, and smaller types widen. */
+/** A sum as Java gives it: ints and longs wrap around, and smaller types widen. */
 function wrappedSum(one: string, other: string, type: SparkType): string {
   if (!isIntegral(type)) return `(${one} + ${other})`;
-  const half = type.kind === "long" ? 2n ** 63n : 2n ** 31n;
-  return `((CAST(${one} AS HUGEINT) + ${other} + ${3n * half}) % ${2n * half} - ${half})`;
+  return wrapped(`CAST(${one} AS HUGEINT) + ${other}`, type.kind === "long" ? LONG : INT);
 }
 
 function unlessZero(result: Typed, one: string, divisor: Typed, isTry: boolean): Typed {

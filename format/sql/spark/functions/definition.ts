@@ -80,3 +80,7 @@ export function nativeFunction(
     }),
   };
 }
+
+export function aggregateFunction(takes: string, translate: SparkFunction["translate"]): SparkFunction {
+  return { kind: "aggregate", takes, translate };
+}

@@ -3,6 +3,7 @@ import { ACCESS } from "./access";
 import { AGGREGATES } from "./aggregates";
 import { ARITHMETIC } from "./arithmetic";
 import { ARRAYS } from "./arrays";
+import { BITS } from "./bits";
 import { CHARACTERS } from "./characters";
 import { COMPARISONS } from "./comparisons";
 import { CONDITIONALS } from "./conditionals";
@@ -14,9 +15,12 @@ import { ICEBERG_TRANSFORMS } from "./iceberg-transforms";
 import { LETTER_CASE } from "./letter-case";
 import { LIKE } from "./like";
 import { MAPS } from "./maps";
+import { MATH } from "./math";
 import { PATTERNS } from "./patterns";
+import { PERCENTILES } from "./percentiles";
 import { RAISING } from "./raising";
 import { ROUNDING } from "./rounding";
+import { STATISTICS } from "./statistics";
 import { STRINGS } from "./strings";
 import { SUMS } from "./sums";
 import { TEXT_SEARCH } from "./text-search";
@@ -29,6 +33,7 @@ const FAMILIES = [
   AGGREGATES,
   ARITHMETIC,
   ARRAYS,
+  BITS,
   CHARACTERS,
   COMPARISONS,
   CONDITIONALS,
@@ -39,9 +44,12 @@ const FAMILIES = [
   LETTER_CASE,
   LIKE,
   MAPS,
+  MATH,
   PATTERNS,
+  PERCENTILES,
   RAISING,
   ROUNDING,
+  STATISTICS,
   STRINGS,
   SUMS,
   TEXT_SEARCH,

@@ -19,7 +19,7 @@ import {
 } from "../values/types";
 import { bind } from "../values/variables";
 import { type Decimal, boundedDecimal, decimalQuotient } from "./decimals";
-import type { Call, Functions, SparkFunction } from "./definition";
+import { type Call, type Functions, aggregateFunction } from "./definition";
 
 const TAKES = "numeric|year-month|day-time";
 const COUNT_TYPE = decimalOf(19, 0);
@@ -27,13 +27,13 @@ const COUNT_TYPE = decimalOf(19, 0);
 const MOST_DIGITS_AS_DOUBLE = 11;
 
 /** The months or the microseconds of an interval. */
-export function intervalCount(sql: string, { kind }: IntervalType): string {
+function intervalCount(sql: string, { kind }: IntervalType): string {
   return kind === "day-time"
     ? `epoch_us(${sql})`
     : bind(sql, (each) => `(year(${each}) * 12 + month(${each}))`);
 }
 
-export function intervalFrom(count: string, type: IntervalType): Typed {
+function intervalFrom(count: string, type: IntervalType): Typed {
   return typed(
     type.kind === "day-time"
       ? `to_microseconds(CAST(${count} AS BIGINT))`
@@ -111,11 +111,14 @@ function averageOf(call: Call, { sql, type }: Typed): Typed {
   return cast(mean, gives, call);
 }
 
-function aggregate(translate: SparkFunction["translate"]): SparkFunction {
-  return { kind: "aggregate", takes: TAKES, translate };
+/** The average of one argument, over the rows in which the other is not null. */
+function pairedAverage(call: Call, value: Typed, other: Typed): Typed {
+  return averageOf(call, typed(`(CASE WHEN ${other.sql} IS NOT NULL THEN ${value.sql} END)`, value.type));
 }
 
 export const SUMS: Functions = {
-  "sum, try_sum": aggregate(sumOf),
-  "avg, mean, try_avg": aggregate(averageOf),
+  "sum, try_sum": aggregateFunction(TAKES, sumOf),
+  "avg, mean, try_avg": aggregateFunction(TAKES, averageOf),
+  regr_avgx: aggregateFunction("numeric, numeric", (call, y, x) => pairedAverage(call, x, y)),
+  regr_avgy: aggregateFunction("numeric, numeric", pairedAverage),
 };
