@@ -46,7 +46,7 @@ export async function readLiteral(context: Context, node: Literal | IntervalLite
   }
   const isDuckDbs = source.tokens
     .slice(node.from, node.to)
-    .some((token) => /^(e'|\$|\d.*_)/i.test(token.text));
+    .some((token) => /^(e'|\$|\d.*_|time$)/i.test(token.text));
   return readConstruct(context, {
     at: node,
     operands: [],

@@ -1,51 +1,48 @@
 // The type and value of an INTERVAL literal.
+import { readInterval, readTerms } from "../calendar/interval-text";
+import { heldAmount, intervalSql } from "../calendar/intervals";
 import type { IntervalLiteral } from "../syntax/tree";
-import { notSpark, untranslated } from "../values/errors";
-import type { Typed } from "../values/typed";
-import { INTERVAL_UNITS, type IntervalUnit, intervalOf } from "../values/types";
+import { notSpark } from "../values/errors";
+import type { Agreement, Typed } from "../values/typed";
+import { INTERVAL_UNITS, type IntervalType, intervalOf } from "../values/types";
 
-/** The field that each unit counts towards, and its size in months or microseconds. */
-const UNITS = new Map<string, readonly [IntervalUnit, bigint]>([
-  ["year", ["year", 12n]],
-  ["month", ["month", 1n]],
-  ["week", ["day", 604_800_000_000n]],
-  ["day", ["day", 86_400_000_000n]],
-  ["hour", ["hour", 3_600_000_000n]],
-  ["minute", ["minute", 60_000_000n]],
-  ["second", ["second", 1_000_000n]],
-  ["millisecond", ["second", 1000n]],
-  ["microsecond", ["second", 1n]],
-]);
+function malformed(text: string): Error {
+  return notSpark(
+    `${text} is not an interval that Spark reads.`,
+    "Write it as INTERVAL 2 DAYS 3 HOURS, or as INTERVAL '2 03:00' DAY TO MINUTE. Only seconds take a fraction.",
+  );
+}
+
+function constant(amount: bigint, type: IntervalType, text: string, inDuckDb?: Agreement): Typed {
+  if (heldAmount(amount, type) === null) throw notSpark(`The interval ${text} is too long.`);
+  return { sql: intervalSql(String(amount), type), type, isConstant: true, inDuckDb };
+}
+
+function rangeValue(text: string, first: string | undefined, last: string): Typed {
+  const [from, to] = [first, last].map((name) => INTERVAL_UNITS.find((unit) => unit === name));
+  const written = `'${text}' ${first ?? ""} to ${last}`;
+  if (from === undefined || to === undefined || INTERVAL_UNITS.indexOf(from) >= INTERVAL_UNITS.indexOf(to))
+    throw malformed(written);
+  const type = intervalOf(from, to);
+  const amount = intervalOf(to).kind === type.kind ? readInterval(text, type) : undefined;
+  if (amount === undefined) throw malformed(written);
+  return constant(amount, type, written);
+}
 
 export function intervalValue({ parts }: IntervalLiteral): Typed {
-  const pairs = parts.flatMap(({ text, unit, upTo }) => {
-    if (upTo !== undefined) throw untranslated("an interval with TO");
-    return unit === undefined
-      ? [...text.toLowerCase().matchAll(/(\S+)\s+(\S+?)s?\b/g)].map(([, amount = "", name = ""]) => [
-          amount,
-          name,
-        ])
-      : [[text, unit]];
-  });
-  let total = 0n;
-  const fields = pairs.map(([amount = "", name = ""]) => {
-    const [field, size] = UNITS.get(name) ?? [];
-    if (field === undefined || size === undefined || !/^[+-]?\d+$/.test(amount))
-      throw untranslated(`the interval ${amount} ${name}`);
-    total += BigInt(amount) * size;
-    return field;
-  });
-  const used = INTERVAL_UNITS.filter((unit) => fields.includes(unit));
+  const [first] = parts;
+  if (first?.upTo !== undefined) return rangeValue(first.text, first.unit, first.upTo);
+  const written = parts.map(({ text, unit = "" }) => `${text} ${unit}`.trim()).join(" ");
+  const terms = readTerms(written);
+  if (terms === undefined || parts.some(({ text, unit }) => unit !== undefined && /[a-z]/i.test(text)))
+    throw malformed(written);
+  const used = INTERVAL_UNITS.filter((unit) => terms.some(({ field }) => field === unit));
   const type = intervalOf(used[0] ?? "day", used.at(-1));
   if (intervalOf(type.to).kind !== type.kind)
     throw notSpark(
       "An interval cannot mix years or months with days or less.",
       "Add two intervals, one after the other.",
     );
-  return {
-    sql: `${type.kind === "year-month" ? "to_months" : "to_microseconds"}(${total})`,
-    type,
-    isConstant: true,
-    inDuckDb: "same",
-  };
+  const total = terms.reduce((sum, { amount }) => sum + amount, 0n);
+  return constant(total, type, written, written.includes(".") ? undefined : "same");
 }

@@ -15,6 +15,7 @@ import {
   decimalOf,
 } from "../values/types";
 import { cast } from "./cast";
+import { isTimeText } from "./times";
 
 const INTEGERS = [
   ["Y", "byte", 8],
@@ -79,7 +80,7 @@ export function literalValue({ form, text, suffix }: Literal, environment: Envir
   if (form === "x" && /^[\da-f]*$/i.test(text))
     return same(literalOf((text.length % 2 === 0 ? text : `0${text}`).replace(/../g, "\\x$&"), BINARY));
   const type = TIME_TYPES.get(form);
-  if (type !== undefined) return cast(literalOf(text), type, environment);
-  if (form === "time") throw notSpark("Spark has no TIME values.", "Use text, or a timestamp.");
+  if (type !== undefined && isTimeText(text, type)) return cast(literalOf(text), type, environment);
+  if (form === "time") throw untranslated("a TIME literal");
   throw notSpark(`${form.toUpperCase()} '${text}' is not a literal that Spark reads.`);
 }

@@ -29,7 +29,7 @@ const PLAIN_INSTANT = String.raw`${PLAIN_DATE}${PLAIN_CLOCK}${PLAIN_SECONDS}(Z|[
 
 /** DuckDB's timestamps end a few days short of Spark's, some 290,000 years away. */
 const [FIRST_MICROS, LAST_MICROS] = [-9_223_371_900_000_000_000n, 9_223_371_900_000_000_000n];
-const FAR_TIME = "a time so far from today";
+export const FAR_TIME = "a time so far from today";
 
 /** The time as a result of JavaScript, or null if Spark cannot hold it. */
 export function heldTime(micros: bigint): bigint | null {
@@ -80,6 +80,11 @@ function timeLiteral(text: string, to: SparkType, zone: string): Typed | undefin
   };
 }
 
+/** For a literal such as DATE '2026-03-01', which Spark's parser checks. */
+export function isTimeText(text: string, type: SparkType): boolean {
+  return parsed(text, type, "UTC", 0n, true) !== null;
+}
+
 function fromText(text: Typed, to: SparkType, conversion: Conversion): Typed {
   const { sql, literal, isConstant = false } = text;
   const { zone, fail } = conversion;
@@ -116,16 +121,19 @@ function toText(value: Typed, conversion: Conversion): Typed {
   );
 }
 
+/** The instant so many ticks of `micros` microseconds from 1970. */
+export function timeOfTicks({ sql }: Typed, micros: bigint): Typed {
+  const isHeld = `${sql} BETWEEN ${FIRST_MICROS / micros} AND ${LAST_MICROS / micros}`;
+  return typed(
+    `(CASE WHEN NOT ${isHeld} THEN ${untranslatedSql(FAR_TIME)} ELSE make_timestamptz(CAST(${sql} AS BIGINT) * ${micros}) END)`,
+    TIMESTAMP,
+  );
+}
+
 /** A number counts seconds from 1970. What is finer than a microsecond is dropped. */
 function fromNumber(value: Typed, conversion: Conversion): Typed {
   const { sql, type } = value;
-  if (isIntegral(type)) {
-    const isHeld = `${sql} BETWEEN ${FIRST_MICROS / 1_000_000n} AND ${LAST_MICROS / 1_000_000n}`;
-    return typed(
-      `CASE WHEN NOT ${isHeld} THEN ${untranslatedSql(FAR_TIME)} ELSE make_timestamptz(CAST(${sql} AS BIGINT) * 1000000) END`,
-      TIMESTAMP,
-    );
-  }
+  if (isIntegral(type)) return timeOfTicks(value, 1_000_000n);
   const compute = (seconds: number | bigint): bigint | null => {
     if (typeof seconds === "number")
       return Math.abs(seconds) < 1e13 ? heldTime(BigInt(Math.trunc(seconds * 1e6))) : null;

@@ -126,7 +126,7 @@ function binary(operator: Operator, isTry = false): SparkFunction {
     translate: (call, left, right) =>
       (operator === "%" || operator === "pmod"
         ? undefined
-        : timeArithmetic({ ...call, name: operator }, left, right)) ??
+        : timeArithmetic({ ...call, name: operator }, left, right, isTry)) ??
       ofNumbers(call, operator, left, right, isTry),
   };
 }

@@ -24,7 +24,9 @@ import { STATISTICS } from "./statistics";
 import { STRINGS } from "./strings";
 import { SUMS } from "./sums";
 import { TEXT_SEARCH } from "./text-search";
+import { TIME_BUILDERS } from "./time-builders";
 import { TIME_FIELDS } from "./time-fields";
+import { TIME_FORMATS } from "./time-formats";
 import { TIMES } from "./times";
 import { WINDOWS } from "./windows";
 
@@ -53,8 +55,10 @@ const FAMILIES = [
   STRINGS,
   SUMS,
   TEXT_SEARCH,
-  TIMES,
+  TIME_BUILDERS,
   TIME_FIELDS,
+  TIME_FORMATS,
+  TIMES,
   WINDOWS,
 ];
 

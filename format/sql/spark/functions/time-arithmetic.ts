@@ -3,14 +3,16 @@ import { clockOf, later, onClock } from "../calendar/clocks";
 import { amountSql, heldAmount, intervalSql, monthsSql, roundedQuotient } from "../calendar/intervals";
 import { MICROS_PER_DAY, fixedOffset } from "../calendar/zones";
 import { cast } from "../casts/cast";
+import { FAR_TIME } from "../casts/times";
 import { commonType } from "../values/coercion";
-import { errorSql, notSpark, untranslated } from "../values/errors";
-import { type Environment, type Typed, converted, typed } from "../values/typed";
+import { errorSql, notSpark, untranslated, untranslatedSql } from "../values/errors";
+import { type Environment, type Typed, converted, literalOf, typed } from "../values/typed";
 import {
   DATE,
   DOUBLE,
   INT,
   type IntervalType,
+  LONG,
   type SparkType,
   TIMESTAMP,
   intervalOf,
@@ -26,6 +28,24 @@ function isInterval(type: SparkType): boolean {
   return isAnsiInterval(type) || type.kind === "interval";
 }
 
+/** Spark's dates go further than DuckDB's, and then wrap around. So a step of more than `most` is refused. */
+function nearStep({ sql, isConstant }: Typed, most: number): string {
+  if (isConstant === true) return sql;
+  return bind(
+    sql,
+    (step) =>
+      `(CASE WHEN ${step} NOT BETWEEN -${most} AND ${most} THEN ${untranslatedSql(FAR_TIME)} ELSE ${step} END)`,
+  );
+}
+
+export function plusDays(date: Typed, sign: string, days: Typed, call: Call): Typed {
+  return typed(`${date.sql} ${sign} ${nearStep(cast(days, INT, call), 2e9)}`, DATE, "same");
+}
+
+export function plusMonths(date: Typed, sign: string, months: Typed): Typed {
+  return converted(`${date.sql} ${sign} to_months(${nearStep(months, 3e6)})`, DATE, "same");
+}
+
 /** Whole days move the clock, and the rest is time that passes. The two differ where the offset changes. */
 function plusDaysAndMicros(time: Typed, days: string, micros: string, environment: Environment): string {
   const moved = onClock(time, environment, (local) => `(${local} + to_days(CAST(${days} AS INTEGER)))`);
@@ -33,7 +53,7 @@ function plusDaysAndMicros(time: Typed, days: string, micros: string, environmen
 }
 
 /** `time` is a timestamp of either kind. */
-function timestampPlus(time: Typed, sign: string, interval: Typed, environment: Environment): Typed {
+export function timestampPlus(time: Typed, sign: string, interval: Typed, environment: Environment): Typed {
   const { sql, type } = interval;
   const isSteady = time.type.kind !== "timestamp" || fixedOffset(environment.zone) !== undefined;
   const agreement = isSteady ? "same" : undefined;
@@ -70,7 +90,8 @@ function plusInterval(time: Typed, sign: string, interval: Typed, call: Call): T
         DATE,
         "same",
       );
-    if (type.kind === "year-month") return converted(`${time.sql} ${sign} ${sql}`, DATE, "same");
+    if (type.kind === "year-month")
+      return plusMonths(time, sign, { ...interval, ...converted(monthsSql(sql), INT) });
     if (type.kind === "interval") {
       const failure = errorSql(
         "An interval with hours, minutes or seconds cannot be added to a date.",
@@ -112,8 +133,12 @@ function sum(left: Typed, sign: string, right: Typed, call: Call): Typed | undef
   if (isInterval(right.type)) return plusInterval(left, sign, right, call);
   if (sign === "+" && isInterval(left.type)) return plusInterval(right, sign, left, call);
   const [date, days] = sign === "+" && left.type.kind !== "date" ? [right, left] : [left, right];
-  if (date.type.kind === "date" && ["byte", "short", "int", "void"].includes(days.type.kind))
-    return typed(`${date.sql} ${sign} ${cast(days, INT, call).sql}`, DATE, "same");
+  if (date.type.kind === "date" && ["byte", "short", "int"].includes(days.type.kind))
+    return plusDays(date, sign, days, call);
+  // Spark takes a null that is added to a time for a day-time interval.
+  const time = [left, right].find(({ type }) => isDatetime(type));
+  if (sign === "+" && time !== undefined && [left, right].some(({ type }) => type.kind === "void"))
+    return literalOf(null, time.type.kind === "date" ? TIMESTAMP : time.type);
   return sign === "-" ? timeBetween(left, right, call) : undefined;
 }
 
@@ -172,6 +197,16 @@ function scaled(
   );
 }
 
+function quotient(left: Typed, right: Typed): Typed | undefined {
+  if (!isAnsiInterval(left.type) || left.type.kind !== right.type.kind) return undefined;
+  const [dividend, divisor] = [amountSql(left), amountSql(right)];
+  const failure = errorSql("Division by an interval of zero.", "Leave out such rows, or use nullif.");
+  return converted(
+    `CASE WHEN ${left.sql} IS NOT NULL AND ${divisor} = 0 THEN ${failure} ELSE ${dividend} // ${divisor} END`,
+    LONG,
+  );
+}
+
 /** `call.name` is the operator. Undefined if neither operand is a date, a timestamp or an interval. */
 export function timeArithmetic(call: Call, left: Typed, right: Typed, isTry = false): Typed | undefined {
   const { name } = call;
@@ -181,6 +216,7 @@ export function timeArithmetic(call: Call, left: Typed, right: Typed, isTry = fa
   else if (name === "*")
     result = scaled(left, right, call, true, isTry) ?? scaled(right, left, call, true, isTry);
   else if (name === "/") result = scaled(left, right, call, false, isTry);
+  else if (name === "div") result = quotient(left, right);
   if (result !== undefined) return result;
   throw notSpark(
     `Spark has no ${name} for ${typeName(left.type)} and ${typeName(right.type)}.`,
