@@ -20,11 +20,10 @@ export function amountSql({ sql, type }: Typed): string {
   return type.kind === "year-month" ? monthsSql(sql) : `epoch_us(${sql})`;
 }
 
-/** It fails if the amount is too large. */
-export function intervalSql(amount: string, { kind }: IntervalType): string {
-  return kind === "year-month"
-    ? `to_months(CAST(${amount} AS INTEGER))`
-    : `to_microseconds(CAST(${amount} AS BIGINT))`;
+/** An amount that is too large fails, or with `isTry` gives null. */
+export function intervalSql(amount: string, { kind }: IntervalType, isTry = false): string {
+  const [maker, integer] = kind === "year-month" ? ["to_months", "INTEGER"] : ["to_microseconds", "BIGINT"];
+  return `${maker}(${isTry ? "TRY_" : ""}CAST(${amount} AS ${integer}))`;
 }
 
 /** The amount as a result of JavaScript, or null if it is too large. */

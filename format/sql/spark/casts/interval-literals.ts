@@ -29,11 +29,12 @@ function rangeValue(text: string, first: string | undefined, last: string): Type
   return constant(amount, type, written);
 }
 
-export function intervalValue({ parts }: IntervalLiteral): Typed {
+export function intervalValue({ parts, from, to }: IntervalLiteral): Typed {
   const [first] = parts;
   if (first?.upTo !== undefined) return rangeValue(first.text, first.unit, first.upTo);
   const written = parts.map(({ text, unit = "" }) => `${text} ${unit}`.trim()).join(" ");
-  const terms = readTerms(written);
+  // A text that holds its own units takes no sign before it.
+  const terms = first?.unit === undefined && to - from > 2 ? undefined : readTerms(written);
   if (terms === undefined || parts.some(({ text, unit }) => unit !== undefined && /[a-z]/i.test(text)))
     throw malformed(written);
   const used = INTERVAL_UNITS.filter((unit) => terms.some(({ field }) => field === unit));

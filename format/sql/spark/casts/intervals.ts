@@ -46,7 +46,11 @@ function toInterval(value: Typed, to: IntervalType, conversion: Conversion): Typ
       typeof given === "string"
         ? readInterval(given, to)
         : roundedQuotient(BigInt(given) * UNIT_SIZES[to.to], 10n ** BigInt(scale ?? 0));
-    return amount === undefined ? null : heldAmount(amount, to);
+    if (amount === undefined) return null;
+    const held = heldAmount(amount, to);
+    // Spark lets some of these wrap around.
+    if (held === null && typeof given === "string") throw untranslated(`an interval as long as ${given}`);
+    return held;
   };
   const { sql } = conversion.native({ name: "interval of value", gives: to, compute }, value);
   return typed(`CASE WHEN ${value.sql} IS NOT NULL THEN coalesce(${sql}, ${conversion.fail}) END`, to);

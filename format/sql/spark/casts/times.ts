@@ -145,6 +145,16 @@ function fromNumber(value: Typed, conversion: Conversion): Typed {
   return typed(`CASE WHEN ${sql} IS NOT NULL THEN coalesce(${time.sql}, ${conversion.fail}) END`, TIMESTAMP);
 }
 
+/** For the functions that give null for NaN and infinity, and the last time that Spark has for a larger number. */
+export function timeOfFloating(seconds: Typed, environment: Environment): Typed {
+  const compute = (value: number): bigint | null => {
+    if (!Number.isFinite(value)) return null;
+    if (Math.abs(value) > Number(LAST_MICROS) / 1e6) throw untranslated(FAR_TIME);
+    return BigInt(Math.trunc(value * 1e6));
+  };
+  return environment.native({ name: "time of floating seconds", gives: TIMESTAMP, compute }, seconds);
+}
+
 function toNumber({ sql }: Typed, to: SparkType, conversion: Conversion): Typed {
   const seconds = isIntegral(to)
     ? typed(floorDivSql(`epoch_us(${sql})`, 1e6), LONG)

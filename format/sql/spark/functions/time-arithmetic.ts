@@ -15,6 +15,7 @@ import {
   LONG,
   type SparkType,
   TIMESTAMP,
+  TIMESTAMP_NTZ,
   intervalOf,
   isAnsiInterval,
   isDatetime,
@@ -111,7 +112,8 @@ function plusInterval(time: Typed, sign: string, interval: Typed, call: Call): T
 function timeBetween(left: Typed, right: Typed, call: Call): Typed | undefined {
   if (![left, right].every(({ type }) => isDatetime(type) || ["string", "void"].includes(type.kind)))
     return undefined;
-  const type = commonType("-", [left.type, right.type]);
+  const isLocal = [left, right].some(({ type }) => type.kind === "timestamp_ntz");
+  const type = isLocal ? TIMESTAMP_NTZ : commonType("-", [left.type, right.type]);
   const [end, start] = [left, right].map((each) => `epoch_us(${clockOf(cast(each, type, call), call)})`);
   return typed(
     `to_microseconds(${end} - ${start})`,
@@ -119,17 +121,21 @@ function timeBetween(left: Typed, right: Typed, call: Call): Typed | undefined {
   );
 }
 
-function sumOfIntervals(left: Typed, sign: string, right: Typed, call: Call): Typed {
+function sumOfIntervals(left: Typed, sign: string, right: Typed, call: Call, isTry: boolean): Typed {
   const type = commonType(sign, [left.type, right.type]);
   const [one, other] = [left, right].map(
     (each) => (isInterval(each.type) ? each : cast(each, type, call)).sql,
   );
-  return typed(`${one} ${sign} ${other}`, type, "same");
+  if (!isTry || !isAnsiInterval(type)) return typed(`${one} ${sign} ${other}`, type, "same");
+  const [first, second] = [one, other].map((sql = "") => amountSql({ sql, type }));
+  return typed(intervalSql(`CAST(${first} AS HUGEINT) ${sign} ${second}`, type, isTry), type);
 }
 
-function sum(left: Typed, sign: string, right: Typed, call: Call): Typed | undefined {
+function sum(left: Typed, sign: string, right: Typed, call: Call, isTry: boolean): Typed | undefined {
   if ([left, right].every(({ type }) => isInterval(type) || type.kind === "void"))
-    return sumOfIntervals(left, sign, right, call);
+    return sumOfIntervals(left, sign, right, call, isTry);
+  if (isTry && [left, right].some(({ type }) => type.kind === "string"))
+    throw untranslated("try_add or try_subtract of a time that is text");
   if (isInterval(right.type)) return plusInterval(left, sign, right, call);
   if (sign === "+" && isInterval(left.type)) return plusInterval(right, sign, left, call);
   const [date, days] = sign === "+" && left.type.kind !== "date" ? [right, left] : [left, right];
@@ -212,7 +218,7 @@ export function timeArithmetic(call: Call, left: Typed, right: Typed, isTry = fa
   const { name } = call;
   if (![left, right].some(({ type }) => isDatetime(type) || isInterval(type))) return undefined;
   let result: Typed | undefined;
-  if (name === "+" || name === "-") result = sum(left, name, right, call);
+  if (name === "+" || name === "-") result = sum(left, name, right, call, isTry);
   else if (name === "*")
     result = scaled(left, right, call, true, isTry) ?? scaled(right, left, call, true, isTry);
   else if (name === "/") result = scaled(left, right, call, false, isTry);

@@ -6,7 +6,7 @@ import { UNIT_SIZES, intervalSql } from "../calendar/intervals";
 import { dayOf } from "../calendar/time-text";
 import { MICROS_PER_DAY, toInstants, toLocal, zoneNamed } from "../calendar/zones";
 import { cast } from "../casts/cast";
-import { heldTime, timeOfTicks } from "../casts/times";
+import { heldTime, timeOfFloating, timeOfTicks } from "../casts/times";
 import { errorSql, notSpark } from "../values/errors";
 import { type Typed, converted, literalOf, typed } from "../values/typed";
 import {
@@ -78,9 +78,9 @@ function timestampMaker(to: SparkType, isTry: boolean): SparkFunction {
         throw notSpark(`Spark's ${call.name} takes a year, month, day, hour, minute and second.`);
       const compute = (name: string, ...fields: (number | bigint)[]): bigint | null => {
         const local = localOf(fields);
-        const known = isTry ? zoneNamed(name) : knownZone(name);
+        const known = knownZone(name);
         const time =
-          local === undefined || known === undefined
+          local === undefined
             ? null
             : heldTime(to.kind === "timestamp" ? toInstants(local, known)[0] : local);
         if (time !== null || isTry) return time;
@@ -154,7 +154,7 @@ export const TIME_BUILDERS: Functions = {
       const { sql, type } = seconds;
       const time = cast(seconds, TIMESTAMP, call).sql;
       if (isIntegral(type)) return typed(time, TIMESTAMP);
-      if (isFloating(type)) return typed(`CASE WHEN isfinite(${sql}) THEN ${time} END`, TIMESTAMP);
+      if (isFloating(type)) return timeOfFloating(seconds, call);
       const failure = errorSql("{} seconds is finer than a microsecond.", "Round it to 6 places.", sql);
       return typed(`CASE WHEN trunc(${sql}, 6) <> ${sql} THEN ${failure} ELSE ${time} END`, TIMESTAMP);
     },

@@ -6,6 +6,7 @@ import { printTime } from "../calendar/print-pattern";
 import { readTime } from "../calendar/read-pattern";
 import { toInstants } from "../calendar/zones";
 import { cast, tryCast } from "../casts/cast";
+import { timeOfFloating } from "../casts/times";
 import { errorSql, notSpark, untranslated } from "../values/errors";
 import { type Environment, type Typed, converted, literalOf, typed } from "../values/typed";
 import {
@@ -16,6 +17,7 @@ import {
   TIMESTAMP,
   TIMESTAMP_NTZ,
   isDatetime,
+  isFloating,
   typeName,
 } from "../values/types";
 import { bind, bindAll } from "../values/variables";
@@ -119,6 +121,7 @@ function conversion(to: SparkType, isTry = false): SparkFunction {
     takes: `${TIMES_OR_TEXT}${to.kind === "timestamp" ? "|numeric" : ""}, string?`,
     translate(call, value, pattern?: Typed) {
       if (pattern === undefined) {
+        if (isTry && isFloating(value.type)) return timeOfFloating(value, call);
         const { sql, type } = (isTry ? tryCast : cast)(value, to, call);
         return typed(sql, type);
       }

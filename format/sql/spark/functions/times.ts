@@ -1,6 +1,6 @@
 // The clocks, and functions that move, cut or count dates and timestamps.
 import { civilFromDays } from "../../../base/time";
-import { floorDivSql, instantOf, localTime, onClock } from "../calendar/clocks";
+import { floorDivSql, instantOf, later, localTime, onClock } from "../calendar/clocks";
 import { UNIT_SIZES, intervalSql } from "../calendar/intervals";
 import { DAY_NAMES } from "../calendar/patterns";
 import { startOfDay } from "../calendar/time-text";
@@ -126,6 +126,9 @@ function stepOf({ name }: Call, { literal }: Typed): readonly [IntervalType, big
 
 function timestampAdd(call: Call, unit: Typed, count: Typed, time: Typed): Typed {
   const [type, size] = stepOf(call, unit);
+  // Unlike an interval of hours, these are all time that passes.
+  if (type.kind === "day-time" && size < MICROS_PER_DAY)
+    return typed(later(time, `${count.sql} * ${size}`), time.type);
   return bindAll([typed(intervalSql(`${count.sql} * ${size}`, type), type)], ([step = count]) =>
     typed(timestampPlus(time, "+", step, call).sql, time.type),
   );
