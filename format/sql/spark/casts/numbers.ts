@@ -3,6 +3,8 @@ import { untranslatedSql } from "../values/errors";
 import { type Agreement, type Typed, converted, literalOf, typed } from "../values/typed";
 import {
   BOOLEAN,
+  type DecimalType,
+  STRING,
   type SparkType,
   asDecimal,
   engineType,
@@ -11,7 +13,8 @@ import {
   isNumeric,
 } from "../values/types";
 import { bind } from "../values/variables";
-import { type Caster, trimmed } from "./conversion";
+import { type Caster, type Conversion, trimmed } from "./conversion";
+import { digitsOf, fitted, rescaled } from "./digits";
 
 const CUTS_FRACTION: Agreement = { spark: "cuts the fraction off", duckdb: "rounds it" };
 const DECIMAL_TEXT = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
@@ -34,7 +37,23 @@ function widens(from: SparkType, to: SparkType): boolean {
   return wanted.scale >= given.scale && wanted.precision - wanted.scale >= given.precision - given.scale;
 }
 
-function fromNumber({ sql, type, literal }: Typed, to: SparkType, fail: string): Typed {
+/** Null if it does not fit. DuckDB misreads some numbers with an exponent, so JavaScript reads those. */
+function decimalSql(text: string, to: DecimalType, conversion: Conversion): string {
+  const compute = (written: string): bigint | null => {
+    const digits = digitsOf(written);
+    if (digits === undefined) return null;
+    // A huge exponent is settled here, since its power of ten would take long to compute.
+    if (digits.unscaled === 0n || digits.scale > written.length + to.scale) return 0n;
+    return -digits.scale > to.precision ? null : fitted(rescaled(digits, to.scale), to);
+  };
+  return bind(text, (sql) => {
+    const exact = conversion.native({ name: "read decimal", gives: to, compute }, typed(sql, STRING));
+    return `CASE WHEN contains(lower(${sql}), 'e') THEN ${exact.sql} ELSE TRY_CAST(${sql} AS ${engineType(to)}) END`;
+  });
+}
+
+function fromNumber({ sql, type, literal }: Typed, to: SparkType, conversion: Conversion): Typed {
+  const { fail } = conversion;
   if (widens(type, to))
     return typeof literal === "string" && isIntegral(to)
       ? { ...literalOf(literal, to), inDuckDb: "same" }
@@ -56,7 +75,7 @@ function fromNumber({ sql, type, literal }: Typed, to: SparkType, fail: string):
   if (to.kind === "decimal" && isFloating(type))
     return orFail(
       `(CASE WHEN isfinite(${sql}) THEN 1 END)`,
-      `CAST(CAST(${sql} AS DOUBLE) AS VARCHAR)`,
+      decimalSql(`CAST(CAST(${sql} AS DOUBLE) AS VARCHAR)`, to, conversion),
       to,
       fail,
     );
@@ -68,7 +87,8 @@ function fromNumber({ sql, type, literal }: Typed, to: SparkType, fail: string):
   return isExact ? converted(sql, to, "same") : converted(`CAST(${sql} AS VARCHAR)`, to);
 }
 
-function fromText({ sql, literal }: Typed, to: SparkType, fail: string): Typed {
+function fromText({ sql, literal }: Typed, to: SparkType, conversion: Conversion): Typed {
+  const { fail } = conversion;
   if (/^(0|-?[1-9]\d{0,8})$/.test(literal ?? "") && (to.kind === "long" || to.kind === "int"))
     return { ...literalOf(literal ?? "", to), inDuckDb: "same" };
   const part = (pattern: string, spaces = SPACES): string =>
@@ -80,13 +100,14 @@ function fromText({ sql, literal }: Typed, to: SparkType, fail: string): Typed {
     ? [String.raw`([+-]?0[xX][\da-fA-F.]+[pP][+-]?\d+)[dDfF]?`, "a hexadecimal fraction"]
     : [String.raw`([-+.eE\d]*[^\P{Nd}\d][-+.eE\p{Nd}]*)`, "digits other than 0 to 9"];
   const otherwise = `CASE WHEN ${part(rare)} IS NULL THEN ${fail} ELSE ${untranslatedSql(`a cast of text with ${what}`)} END`;
-  const number = isFloating(to)
-    ? `coalesce(${part(`(${DECIMAL_TEXT})[dDfF]?`)}, ${part("([+-]?NaN|(?i:[+-]?inf(?:inity)?|nan))")})`
-    : part(`(${DECIMAL_TEXT})`);
-  return orFail(sql, number, to, otherwise);
+  if (to.kind === "decimal")
+    return orFail(sql, decimalSql(part(`(${DECIMAL_TEXT})`), to, conversion), to, otherwise);
+  const [number, word] = [`(${DECIMAL_TEXT})[dDfF]?`, "([+-]?NaN|(?i:[+-]?inf(?:inity)?|nan))"];
+  return orFail(sql, `coalesce(${part(number)}, ${part(word)})`, to, otherwise);
 }
 
-export const toNumber: Caster = (value, to, { fail }) => {
+export const toNumber: Caster = (value, to, conversion) => {
+  const { fail } = conversion;
   const { sql, type } = value;
   if (to.kind === "boolean" && isNumeric(type)) return typed(`(${sql} <> 0)`, BOOLEAN);
   if (to.kind === "boolean" && type.kind === "string") {
@@ -99,6 +120,6 @@ export const toNumber: Caster = (value, to, { fail }) => {
   }
   if (!isNumeric(to)) return undefined;
   if (type.kind === "boolean") return orFail(sql, `CAST(${sql} AS INTEGER)`, to, fail, "same");
-  if (type.kind === "string") return fromText(value, to, fail);
-  return isNumeric(type) ? fromNumber(value, to, fail) : undefined;
+  if (type.kind === "string") return fromText(value, to, conversion);
+  return isNumeric(type) ? fromNumber(value, to, conversion) : undefined;
 };

@@ -2,14 +2,18 @@
 import { untranslatedSql } from "../values/errors";
 import { eachElement, entryType, membersOf } from "../values/nested";
 import { type Typed, converted, typed } from "../values/typed";
-import { BINARY, STRING, isFloating, isIntegral } from "../values/types";
+import { BINARY, STRING, isIntegral } from "../values/types";
 import { bind } from "../values/variables";
 import type { Caster, Conversion } from "./conversion";
+import { digitsOf, rescaled } from "./digits";
+
+/** Enough digits of a float to tell whether it lies halfway between two shorter numbers. */
+const FLOAT_DIGITS = 30;
 
 /** Java writes a number below 0.001, or from ten million, as `1.5E7`. DuckDB's shortest digits are rearranged. */
-function floatingText({ sql, type }: Typed): string {
+function doubleText(sql: string): string {
   // The least numbers need only one digit, but Java gives the nearest two.
-  const shortest = `CASE WHEN abs(${sql}) < ${type.kind === "float" ? "1e-43" : "1e-322"} THEN printf('%.1e', abs(${sql})) ELSE CAST(abs(${sql}) AS VARCHAR) END`;
+  const shortest = `CASE WHEN abs(${sql}) < 1e-322 THEN printf('%.1e', abs(${sql})) ELSE CAST(abs(${sql}) AS VARCHAR) END`;
   const scientific = bind(`string_split(${shortest}, 'e')`, (parts) =>
     bind(`replace(${parts}[1], '.', '')`, (digits) => {
       const whole = `length(split_part(${parts}[1], '.', 1))`;
@@ -21,8 +25,24 @@ function floatingText({ sql, type }: Typed): string {
       return `concat(${mantissa}, 'E', ${exponent})`;
     }),
   );
-  return `CASE WHEN isnan(${sql}) THEN 'NaN' WHEN ${sql} = 0 OR (abs(CAST(${sql} AS DOUBLE)) >= 1e-3 AND abs(${sql}) < 1e7) THEN CAST(${sql} AS VARCHAR)
+  return `CASE WHEN isnan(${sql}) THEN 'NaN' WHEN ${sql} = 0 OR (abs(${sql}) >= 1e-3 AND abs(${sql}) < 1e7) THEN CAST(${sql} AS VARCHAR)
     ELSE (CASE WHEN ${sql} < 0 THEN '-' WHEN ${sql} > 0 THEN '' END) || (CASE WHEN isinf(${sql}) THEN 'Infinity' ELSE ${scientific} END) END`;
+}
+
+/** The fewest digits, from two, that give the float back. DuckDB prints some floats with a double's digits. */
+function floatText(value: number): string {
+  const exact = digitsOf(value.toExponential(FLOAT_DIGITS));
+  if (exact === undefined) return String(value);
+  if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
+  let shortest = value;
+  for (let dropped = FLOAT_DIGITS - 1; dropped > 0; dropped--) {
+    const places = exact.scale - dropped;
+    shortest = Number(`${rescaled(exact, places, "half-even")}e${-places}`);
+    if (Math.fround(shortest) === value) break;
+  }
+  const isPlain = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7;
+  const [digits = "", exponent] = (isPlain ? String(shortest) : shortest.toExponential()).split(/e\+?/);
+  return (digits.includes(".") ? digits : `${digits}.0`) + (exponent === undefined ? "" : `E${exponent}`);
 }
 
 function nestedText(value: Typed, conversion: Conversion): string | undefined {
@@ -55,7 +75,9 @@ export const toText: Caster = (value, to, conversion) => {
     return type.precision > type.scale
       ? converted(sql, STRING, "same")
       : typed(`replace(CAST(${sql} AS VARCHAR), '.', '0.')`, STRING);
-  if (isFloating(type)) return typed(floatingText(value), STRING);
+  if (type.kind === "double") return typed(doubleText(sql), STRING);
+  if (type.kind === "float")
+    return conversion.native({ name: "float text", gives: STRING, compute: floatText }, value);
   if (type.kind === "binary") {
     const refusal = untranslatedSql("a cast to text of bytes that are not UTF-8");
     return typed(`CASE WHEN ${sql} IS NOT NULL THEN coalesce(TRY(decode(${sql})), ${refusal}) END`, STRING);

@@ -2,19 +2,27 @@
 //
 // Spark computes most of them with fdlibm, and so does JavaScript, while DuckDB's differ in the last bit. Nothing here
 // matches Java's sin, cos, tan, pow and cbrt for every value, so those can be one unit in the last place from Spark's.
+import { amountSql } from "../calendar/intervals";
 import { cast } from "../casts/cast";
 import { commonType } from "../values/coercion";
 import { untranslated } from "../values/errors";
 import { orderKey } from "../values/nested";
-import { type Typed, typed } from "../values/typed";
-import { BOOLEAN, DOUBLE, LONG, isNested } from "../values/types";
+import { type Typed, converted, typed } from "../values/typed";
+import { BOOLEAN, DOUBLE, LONG, isAnsiInterval, isNested } from "../values/types";
 import { bindAll } from "../values/variables";
 import { type Functions, type SparkFunction, nativeFunction, sqlFunction } from "./definition";
 
 const NAN = "CAST('nan' AS DOUBLE)";
+const GREATEST_ROOT = Math.sqrt(Number.MAX_VALUE);
+const MEASURE = "double|year-month|day-time";
 
 function ofDouble(compute: (x: number) => number | null): SparkFunction {
   return nativeFunction("double", DOUBLE, compute);
+}
+
+/** An interval counts as its months or microseconds. */
+function measured(value: Typed): Typed {
+  return isAnsiInterval(value.type) ? converted(amountSql(value), DOUBLE) : value;
 }
 
 function logarithm(compute: (x: number) => number, limit = 0): SparkFunction {
@@ -48,6 +56,18 @@ function hypotenuse(x: number, y: number): number {
   return Math.sqrt(squares) * unit;
 }
 
+function angleOf(y: number, x: number): number {
+  // For a point just left of the y axis, Java gives one unit more than a right angle, however near the point is.
+  const isSteep = x < 0 && Number.isFinite(y) && Math.abs(y / x) > 2 ** 60;
+  // Adding zero turns a negative zero into zero.
+  return isSteep ? Math.sign(y) * (Math.PI / 2 + Number.EPSILON) : Math.atan2(y + 0, x + 0);
+}
+
+/** Spark uses the plain formula, which is less exact than Math.asinh and Math.acosh, unless the square overflows. */
+function inverseHyperbolic(x: number, one: number): number {
+  return x > GREATEST_ROOT ? Math.LN2 + Math.log(x) : Math.log(x + Math.sqrt(x * x + one));
+}
+
 function nearestEven(x: number): number {
   const rounded = Math.round(Math.abs(x));
   return Math.sign(x) * (rounded - Math.abs(x) === 0.5 ? rounded - (rounded % 2) : rounded);
@@ -75,7 +95,9 @@ function extreme(beats: string): SparkFunction {
       const args = given.map((arg) => cast(arg, type, call));
       const keys = args.map(orderKey);
       if (isNested(type))
-        return args.reduce((best, next) => bindAll([best, next], (pair) => better(beats, pair)));
+        return args.reduce((best, next) =>
+          bindAll([best, next], ([one = best, other = next]) => better(beats, one, other)),
+        );
       // Beside a float, DuckDB narrows the other values.
       const isAlike =
         args.every(({ inDuckDb }) => inDuckDb === "same") &&
@@ -85,8 +107,7 @@ function extreme(beats: string): SparkFunction {
   };
 }
 
-function better(beats: string, pair: readonly Typed[]): Typed {
-  const [best, next] = pair as [Typed, Typed];
+function better(beats: string, best: Typed, next: Typed): Typed {
   const wins = `${best.sql} IS NULL OR ${orderKey(next)} ${beats} ${orderKey(best)}`;
   return typed(`(CASE WHEN ${wins} THEN ${next.sql} ELSE ${best.sql} END)`, best.type);
 }
@@ -105,14 +126,25 @@ function randomly(sql: string): SparkFunction {
 export const MATH: Functions = {
   pi: sqlFunction("", DOUBLE, () => "pi()", "same"),
   e: sqlFunction("", DOUBLE, () => `${Math.E}e0`),
-  "sign, signum": sqlFunction(
-    "double",
-    DOUBLE,
-    (x) => `CASE WHEN ${x} = 0 OR isnan(${x}) THEN ${x} ELSE sign(${x}) END`,
-  ),
+  "sign, signum": {
+    takes: MEASURE,
+    translate(_, value) {
+      const { sql } = measured(value);
+      return converted(`CASE WHEN ${sql} = 0 OR isnan(${sql}) THEN ${sql} ELSE sign(${sql}) END`, DOUBLE);
+    },
+  },
   rint: ofDouble(nearestEven),
   factorial: sqlFunction("int", LONG, (n) => `CASE WHEN ${n} BETWEEN 0 AND 20 THEN factorial(${n}) END`),
-  width_bucket: nativeFunction("double, double, double, long", LONG, widthBucket),
+  width_bucket: {
+    takes: `${MEASURE}, ${MEASURE}, ${MEASURE}, long`,
+    translate(call, ...args) {
+      commonType(
+        call.name,
+        args.slice(0, 3).map(({ type }) => type),
+      );
+      return call.native({ name: call.name, gives: LONG, compute: widthBucket }, ...args.map(measured));
+    },
+  },
 
   sqrt: sqlFunction("double", DOUBLE, (x) => `CASE WHEN ${x} < 0 THEN ${NAN} ELSE sqrt(${x}) END`),
   cbrt: ofDouble(Math.cbrt),
@@ -153,13 +185,12 @@ export const MATH: Functions = {
   asin: ofDouble(Math.asin),
   acos: ofDouble(Math.acos),
   atan: ofDouble(Math.atan),
-  // Adding zero turns a negative zero into zero.
-  atan2: nativeFunction("double, double", DOUBLE, (y: number, x: number) => Math.atan2(y + 0, x + 0)),
+  atan2: nativeFunction("double, double", DOUBLE, angleOf),
   sinh: ofDouble(Math.sinh),
   cosh: ofDouble(Math.cosh),
   tanh: ofDouble(Math.tanh),
-  asinh: ofDouble((x) => (x === -Infinity ? x : Math.log(x + Math.sqrt(x * x + 1)))),
-  acosh: ofDouble((x) => Math.log(x + Math.sqrt(x * x - 1))),
+  asinh: ofDouble((x) => (x < -GREATEST_ROOT ? -inverseHyperbolic(-x, 1) : inverseHyperbolic(x, 1))),
+  acosh: ofDouble((x) => (x < 1 ? NaN : inverseHyperbolic(x, -1))),
   atanh: ofDouble((x) => 0.5 * (Math.log1p(x) - Math.log1p(-x))),
   degrees: sqlFunction("double", DOUBLE, (x) => `${x} * ${180 / Math.PI}e0`),
   radians: sqlFunction("double", DOUBLE, (x) => `${x} * ${Math.PI / 180}e0`),

@@ -1,4 +1,5 @@
 // Sums and averages.
+import { amountSql, intervalSql } from "../calendar/intervals";
 import { cast } from "../casts/cast";
 import { unscaledSql } from "../casts/digits";
 import { errorSql } from "../values/errors";
@@ -26,22 +27,6 @@ const COUNT_TYPE = decimalOf(19, 0);
 /** Spark's optimizer averages decimals of up to so many digits as doubles, which can change the last digit. */
 const MOST_DIGITS_AS_DOUBLE = 11;
 
-/** The months or the microseconds of an interval. */
-function intervalCount(sql: string, { kind }: IntervalType): string {
-  return kind === "day-time"
-    ? `epoch_us(${sql})`
-    : bind(sql, (each) => `(year(${each}) * 12 + month(${each}))`);
-}
-
-function intervalFrom(count: string, type: IntervalType): Typed {
-  return typed(
-    type.kind === "day-time"
-      ? `to_microseconds(CAST(${count} AS BIGINT))`
-      : `to_months(CAST(${count} AS INTEGER))`,
-    type,
-  );
-}
-
 /** `attempt` is null where it overflows, which is an error unless the function is one of the try_ family. */
 function checked({ name }: Call, total: string, type: SparkType, attempt: (total: string) => string): string {
   if (name.startsWith("try_")) return bind(total, attempt);
@@ -52,20 +37,11 @@ function checked({ name }: Call, total: string, type: SparkType, attempt: (total
 /** DuckDB adds integers and decimals in 128 bits. */
 function exactSum(call: Call, sql: string, type: SparkType): string {
   const total = `(${call.aggregate("sum", [sql])})`;
-  return checked(call, total, type, (sum) =>
-    // DuckDB does not check that a sum has no more than 38 digits.
-    type.kind === "decimal"
-      ? `CASE WHEN abs(${sum}) <= ${greatestOf(type)} THEN CAST(${sum} AS ${engineType(type)}) END`
-      : `TRY_CAST(${sum} AS ${engineType(type)})`,
-  );
-}
-
-function greatestOf(type: DecimalType): string {
-  return `CAST('${"9".repeat(type.precision - type.scale)}.${"9".repeat(type.scale)}' AS ${engineType(type)})`;
+  return checked(call, total, type, (sum) => `TRY_CAST(${sum} AS ${engineType(type)})`);
 }
 
 function intervalSum(call: Call, sql: string, type: IntervalType): string {
-  return exactSum(call, intervalCount(sql, type), type.kind === "day-time" ? LONG : INT);
+  return exactSum(call, amountSql({ sql, type }), type.kind === "day-time" ? LONG : INT);
 }
 
 function decimalSum(call: Call, sql: string, { precision, scale }: DecimalType): Decimal {
@@ -74,7 +50,7 @@ function decimalSum(call: Call, sql: string, { precision, scale }: DecimalType):
 }
 
 function sumOf(call: Call, { sql, type }: Typed): Typed {
-  if (isAnsiInterval(type)) return intervalFrom(intervalSum(call, sql, type), type);
+  if (isAnsiInterval(type)) return typed(intervalSql(intervalSum(call, sql, type), type), type);
   if (type.kind === "decimal") return { ...decimalSum(call, sql, type), inDuckDb: "same" };
   return isIntegral(type)
     ? converted(exactSum(call, sql, LONG), LONG, "same")
@@ -100,7 +76,7 @@ function averageOf(call: Call, { sql, type }: Typed): Typed {
   if (isAnsiInterval(type)) {
     const total = { sql: converted(intervalSum(call, sql, type), COUNT_TYPE).sql, type: COUNT_TYPE };
     const gives = type.kind === "day-time" ? intervalOf("day", "second") : intervalOf("year", "month");
-    return intervalFrom(quotientOf(call, total, sql, COUNT_TYPE), gives);
+    return typed(intervalSql(quotientOf(call, total, sql, COUNT_TYPE), gives), gives);
   }
   if (type.kind !== "decimal")
     return converted(meanOfDoubles(call, sql, call.isDistinct && type.kind === "long"), DOUBLE, "same");

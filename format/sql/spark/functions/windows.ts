@@ -5,10 +5,10 @@ import { type Typed, converted, typed, wholeNumberOf } from "../values/typed";
 import { DOUBLE, INT, type SparkType, isNested, typeName } from "../values/types";
 import type { Call, Functions, SparkFunction } from "./definition";
 
-function ranking(gives: SparkType): SparkFunction {
+function ranking(takes: string, gives: SparkType): SparkFunction {
   return {
     kind: "window",
-    takes: "",
+    takes,
     translate: (call) => converted(call.aggregate(call.name, []), gives, "same"),
   };
 }
@@ -43,8 +43,11 @@ function neighbour(opposite: string): SparkFunction {
 }
 
 export const WINDOWS: Functions = {
-  "row_number, rank, dense_rank": ranking(INT),
-  "percent_rank, cume_dist": ranking(DOUBLE),
+  row_number: ranking("", INT),
+  // Spark takes arguments for the ranks, and ignores them.
+  "rank, dense_rank": ranking("any...", INT),
+  percent_rank: ranking("any...", DOUBLE),
+  cume_dist: ranking("", DOUBLE),
   ntile: {
     kind: "window",
     takes: "=int!?",
