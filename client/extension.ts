@@ -6,6 +6,7 @@ import { Server } from "./base/server";
 import { TablePreferences } from "./tables/preferences";
 import { TableList } from "./tables/list";
 import { watchTables, watchConnections } from "./tables/watch";
+import { registerDialectStatus } from "./views/dialect-status";
 import { Documents } from "./views/documents";
 import { registerFileEditor } from "./views/file-editor";
 import { HealthView } from "./views/health";
@@ -46,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tables.onDidChangeList(() => connections.reload()),
     tables.onDidChangeCatalog(() => connections.relist()),
     registerSparkLenses(server, connections),
+    registerDialectStatus(server, connections, views.tree),
     registerCommands({ server, tables, connections, preferences, ...views }),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();

@@ -7,6 +7,7 @@ import { changeCommand } from "./commands/change";
 import { CHANGES } from "./commands/changes";
 import type { Command, Services } from "./commands/command";
 import * as connections from "./commands/connections";
+import * as dialect from "./commands/dialect";
 import * as health from "./commands/health";
 import * as help from "./commands/help";
 import { argumentsOf } from "./menus";
@@ -21,6 +22,7 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...browse,
   ...catalog,
   ...connections,
+  ...dialect,
   ...health,
   ...help,
   ...questions,

@@ -32,12 +32,12 @@ export interface Action {
   readonly run: () => Promise<unknown>;
 }
 
-export function withAction(failure: Failure, action: Action): Error {
-  return Object.assign(refused(failure.code, failure), { action });
+export function withAction(failure: Failure, ...actions: readonly Action[]): Error {
+  return Object.assign(refused(failure.code, failure), { actions });
 }
 
-export function actionOf(error: unknown): Action | undefined {
-  return error instanceof Error ? (error as { action?: Action }).action : undefined;
+export function actionsOf(error: unknown): readonly Action[] | undefined {
+  return error instanceof Error ? (error as { actions?: readonly Action[] }).actions : undefined;
 }
 
 export function cancelled(): Error {

@@ -4,6 +4,8 @@ import type { LanguageClient, RequestType } from "vscode-languageclient/node";
 import {
   SQL_LANGUAGE,
   VIEW_SCHEME,
+  type DialectParams,
+  dialectNotification,
   listedRequest,
   secretsRequest,
   tablesChangedNotification,
@@ -58,6 +60,8 @@ function offerReloadOnChange(isInUse: () => boolean): vscode.Disposable {
   });
 }
 
+const DIALECT_KEY = "dialect";
+
 /** Work that ends sooner than this shows no notification. */
 const QUIET_MS = 400;
 
@@ -66,6 +70,8 @@ export class Server {
   readonly log = new Log();
   private client: Promise<LanguageClient> | undefined;
   private readonly progressListeners = new Map<string, (progress: Progress) => void>();
+  private readonly dialectChanges = new vscode.EventEmitter<void>();
+  readonly onDidChooseDialect = this.dialectChanges.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -86,6 +92,21 @@ export class Server {
     return this.client !== undefined;
   }
 
+  /** What the user has chosen for this workspace. Every request carries it, unless it has a dialect of its own. */
+  get dialectChoice(): DialectParams {
+    const { dialect, isDialectChosen = false } = this.context.workspaceState.get<DialectParams>(
+      DIALECT_KEY,
+      {},
+    );
+    return { dialect, isDialectChosen };
+  }
+
+  async chooseDialect(choice: DialectParams): Promise<void> {
+    await this.context.workspaceState.update(DIALECT_KEY, choice);
+    this.dialectChanges.fire();
+    await (await this.client)?.sendNotification(dialectNotification.method, choice);
+  }
+
   async request<Params, Result>(
     type: RequestType<Params, Result, ErrorData>,
     params: NoInfer<Params>,
@@ -93,7 +114,8 @@ export class Server {
   ): Promise<Result> {
     const client = await this.started();
     try {
-      return await client.sendRequest<Result>(type.method, params, ...(token === undefined ? [] : [token]));
+      const sent = { ...this.dialectChoice, ...params };
+      return await client.sendRequest<Result>(type.method, sent, ...(token === undefined ? [] : [token]));
     } catch (error) {
       this.log.failed(type.method, error);
       throw error;
@@ -199,6 +221,7 @@ export class Server {
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,
           hasViews: true,
+          dialectChoice: this.dialectChoice,
         }),
       },
     );

@@ -1,5 +1,8 @@
 // Plans an operation and sends it to review. When planning is refused, it adds a button for the workaround.
 import {
+  DIALECT_TITLES,
+  type Dialect,
+  type DialectParams,
   planRequest,
   type Engine,
   type ErrorData,
@@ -31,6 +34,8 @@ export interface Attempt {
   readonly again: (args: Pick<ReviewArguments, "engine">) => Promise<unknown>;
   /** As `again`, with other SQL for the statement or its source. */
   readonly againWith?: (sql: string) => Promise<unknown>;
+  /** As `again`, in this dialect. */
+  readonly againIn?: (dialect: Dialect) => Promise<unknown>;
 }
 
 export async function runOperation(
@@ -39,18 +44,24 @@ export async function runOperation(
   operation: Operation,
   args: ReviewArguments,
   step?: string,
+  choice: DialectParams = services.server.dialectChoice,
 ): Promise<ChangeResult> {
   const filters = services.preferences.filtersOf(table.location);
-  const params = { table: table.location, operation, dryRun: args.dryRun, filters };
-  const again: Attempt["again"] = (changed) => runOperation(services, table, operation, changed, step);
+  const params = { ...choice, table: table.location, operation, dryRun: args.dryRun, filters };
+  const again: Attempt["again"] = (changed) =>
+    runOperation(services, table, operation, changed, step, choice);
+  const againIn: Attempt["againIn"] = (dialect) =>
+    runOperation(services, table, operation, { dryRun: args.dryRun }, step, { dialect });
   const againWith: Attempt["againWith"] =
     "source" in operation
-      ? (source) => runOperation(services, table, { ...operation, source }, {}, step)
+      ? (source) => runOperation(services, table, { ...operation, source }, {}, step, choice)
       : undefined;
   const replan = (engine?: Engine): Promise<PlannedChange> =>
     services.server
       .requestWithProgress(`Planning a change to ${table.name}`, planRequest, { ...params, engine })
-      .catch((error: unknown) => throwWithAction(services, { table, engine, again, againWith }, error));
+      .catch((error: unknown) =>
+        throwWithAction(services, { table, engine, again, againWith, againIn }, error),
+      );
   const takeOffer = (operations: readonly Operation[]): Promise<boolean> =>
     runInTurn(services, table, operations);
   return review(services, { table, planned: await replan(args.engine), replan, takeOffer, step }, args);
@@ -59,9 +70,18 @@ export async function runOperation(
 /** Throws the failure, with a button for its workaround if it has one. */
 export async function throwWithAction(services: Reviewer, attempt: Attempt, error: unknown): Promise<never> {
   const { tables, connections } = services;
-  const { engine, again, againWith, table = (error as { data?: ErrorData }).data?.table } = attempt;
+  const { data } = error as { data?: ErrorData };
+  const { engine, again, againWith, againIn, table = data?.table } = attempt;
   const failure = failureOf(error);
   const { offer, unlock, isLimit, question } = failure;
+  if (againIn !== undefined && data?.dialects !== undefined && data.dialects.length > 0) {
+    const actions = data.dialects.map((dialect) => ({
+      title: `Use ${DIALECT_TITLES[dialect]}'s Meaning`,
+      run: () => againIn(dialect),
+    }));
+    const remedy = "Nothing was changed. Choose a meaning for this run, or a dialect in the status bar.";
+    throw withAction({ ...failure, remedy }, ...actions);
+  }
   if (question !== undefined && againWith !== undefined) {
     const { title } = question;
     const choices = question.choices.map(({ label, sample, sql = "" }) => ({

@@ -46,6 +46,8 @@ export async function runScript(
   args: ReviewArguments,
 ): Promise<{ kind: "ran"; outcomes: (StatementOutcome | FailedResult)[] }> {
   const name = table?.name ?? path.basename(document?.fileName ?? "");
+  // A choice that is made while a preview waits must not change the rest of the script.
+  const { dialectChoice } = services.server;
   const outcomes: (StatementOutcome | FailedResult)[] = [];
   for (const statement of await services.server.request(splitRequest, {
     script: text,
@@ -57,7 +59,7 @@ export async function runScript(
       if (table === undefined) throw error;
       return [];
     });
-    const scope = { table: table?.location, tables, folder: folderOf(document) };
+    const scope = { ...dialectChoice, table: table?.location, tables, folder: folderOf(document) };
     const outcome = await reportingFailure(() =>
       runInScope(services, `${table ? "on" : "from"} ${name}`, scope, statement, args, (sql) =>
         runScript(services, { text: sql, table, document }, {}),

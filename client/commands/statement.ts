@@ -28,6 +28,8 @@ export async function runInScope(
   const params = { ...scope, statement, limit: RESULT_ROWS, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) =>
     runInScope(services, origin, scope, statement, changed, againWith);
+  const againIn: Attempt["againIn"] = (dialect) =>
+    runInScope(services, origin, { ...scope, dialect }, statement, { dryRun: args.dryRun }, againWith);
   const run = (engine?: Engine): Promise<StatementResult> =>
     server
       .requestWithProgress(
@@ -35,7 +37,7 @@ export async function runInScope(
         statementRequest,
         { ...params, engine },
       )
-      .catch((error: unknown) => throwWithAction(services, { engine, again, againWith }, error));
+      .catch((error: unknown) => throwWithAction(services, { engine, again, againWith, againIn }, error));
   const result = await run(args.engine);
   if (result.kind !== "change") return result;
   const { table, ...planned } = result;

@@ -8,10 +8,11 @@ import {
   type TableEntry,
   countText,
   exportRequest,
+  fileQuery,
 } from "../../server/protocol";
 import { cancelled } from "../base/failure";
 import { pick } from "../prompts/ask";
-import { ensureAbsolute, fileQuery, sourcePath } from "../prompts/source";
+import { ensureAbsolute, sourcePath } from "../prompts/source";
 import { entryAt, isRemote, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import { notify } from "../views/notices";
@@ -117,7 +118,7 @@ export const exportRows: Command<ExportArguments> = async (services, args) => {
   const name = path.basename(file);
   const exported = await services.server.requestWithProgress(`Exporting to ${name}`, exportRequest, {
     file,
-    rows,
+    rows: { ...services.server.dialectChoice, ...rows },
   });
   const sentences = [`Exported ${countText(exported.rowCount, "row")} to ${name}.`, ...exported.warnings];
   notify(exported.warnings.length > 0 ? "warning" : "info", sentences.join(" "));

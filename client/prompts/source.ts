@@ -26,7 +26,3 @@ export function ensureAbsolute(location: string): void {
   if (!path.isAbsolute(location))
     throw invalid(`${location} is not an absolute path.`, "Give the whole path.");
 }
-
-export function fileQuery(file: string): string {
-  return `SELECT * FROM '${file.replaceAll("'", "''")}'`;
-}

@@ -14,11 +14,6 @@ export async function syntaxProblem(server: Server, script: string): Promise<str
   }
 }
 
-/** Quotes a column's name where needed, so that a suggested answer cannot run it as SQL. */
-export function sqlName(name: string): string {
-  return /^[A-Za-z_]\w*$/.test(name) ? name : `\`${name.replaceAll("`", "``")}\``;
-}
-
 /** An empty answer is not accepted. */
 export function askCondition(title: string, prompt: string, choices: TableChoices): Promise<string> {
   const names = columnsUnder(choices, []).map(({ path }) => path.join("."));

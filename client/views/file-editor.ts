@@ -15,7 +15,7 @@ export function registerFileEditor(server: Server, extensionUri: vscode.Uri): vs
   const provider: vscode.CustomReadonlyEditorProvider = {
     openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
     resolveCustomEditor: ({ uri }, panel) =>
-      showFile(uri, panel, openChannel(panel, extensionUri, handlersOf(server, uri))),
+      showFile(server, uri, panel, openChannel(panel, extensionUri, handlersOf(server, uri))),
   };
   return vscode.window.registerCustomEditorProvider(FILE_EDITOR, provider, {
     supportsMultipleEditorsPerDocument: true,
@@ -23,19 +23,21 @@ export function registerFileEditor(server: Server, extensionUri: vscode.Uri): vs
   });
 }
 
-function showFile(uri: vscode.Uri, panel: vscode.WebviewPanel, channel: Channel): void {
+function showFile(server: Server, uri: vscode.Uri, panel: vscode.WebviewPanel, channel: Channel): void {
   let changes = 0;
+  const show = (): void => channel.show({ kind: "file", changes, dialectChoice: server.dialectChoice });
   // A hidden tab reads nothing: it catches up when it is shown again.
   const draw = (): void => {
-    if (panel.visible) channel.show({ kind: "file", changes });
+    if (panel.visible) show();
   };
   const watcher = watchFile(uri, () => {
     changes++;
     draw();
   });
   panel.onDidChangeViewState(draw);
-  panel.onDidDispose(() => void watcher.dispose());
-  channel.show({ kind: "file", changes });
+  const listeners = vscode.Disposable.from(watcher, server.onDidChooseDialect(draw));
+  panel.onDidDispose(() => void listeners.dispose());
+  show();
 }
 
 function handlersOf(server: Server, uri: vscode.Uri): Handlers {

@@ -3,6 +3,7 @@ import type {
   Blame,
   BlameParams,
   Compatibility,
+  DialectParams,
   Diff,
   Engine,
   ExplainRequest,
@@ -98,6 +99,8 @@ export interface TableScreen extends TableView, HistoryContext {
   readonly kind: "table";
   /** Differs whenever the rows must be read again. */
   readonly revision: string;
+  /** Differs whenever the filter must be read again. */
+  readonly dialectChoice: DialectParams;
   /** What the format calls going back to a version. Absent when the table refuses that. */
   readonly rollBackTitle?: string;
   readonly canTag: boolean;
@@ -117,6 +120,7 @@ export interface FileScreen {
   readonly kind: "file";
   /** Grows whenever the file must be opened again. */
   readonly changes: number;
+  readonly dialectChoice: DialectParams;
 }
 
 export interface ResultScreen extends ResultSet {

@@ -2,19 +2,21 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { MANUAL_PAGE, type Outcome, type Refusal, withoutIcons, withoutLinks } from "../../server/protocol";
-import { type Action, actionOf, failureOf, type Failure } from "../base/failure";
+import { type Action, actionsOf, failureOf, type Failure } from "../base/failure";
 
 const STATUS_MS = 8000;
 
-function manualAction(remedy: string): Action | undefined {
+function manualActions(remedy: string): readonly Action[] {
   const [page] = MANUAL_PAGE.exec(remedy) ?? [];
-  if (page === undefined) return undefined;
+  if (page === undefined) return [];
   // The bundle is in dist/, beside the manual's folder.
   const uri = vscode.Uri.file(path.join(__dirname, "..", page));
-  return {
-    title: "Open the Manual",
-    run: async () => vscode.commands.executeCommand("markdown.showPreview", uri),
-  };
+  return [
+    {
+      title: "Open the Manual",
+      run: async () => vscode.commands.executeCommand("markdown.showPreview", uri),
+    },
+  ];
 }
 
 /** Reports a success in the status bar. */
@@ -27,11 +29,11 @@ export function notify(severity: "info" | "warning", text: string): void {
   void show(withoutLinks(text));
 }
 
-export function showFailure({ message, remedy }: Refusal, action = manualAction(remedy)): void {
-  const buttons = action === undefined ? [] : [action.title];
+export function showFailure({ message, remedy }: Refusal, actions = manualActions(remedy)): void {
+  const buttons = actions.map(({ title }) => title);
   void vscode.window
     .showErrorMessage(withoutLinks(`${message} ${remedy}`), ...buttons)
-    .then((chosen) => (chosen === undefined ? undefined : action?.run()));
+    .then((chosen) => actions.find(({ title }) => title === chosen)?.run());
 }
 
 export type FailedResult = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });
@@ -43,8 +45,8 @@ export async function reportingFailure<Result>(work: () => Promise<Result>): Pro
   } catch (error) {
     const failure = failureOf(error);
     if (failure.code === "cancelled") return { kind: "cancelled" };
-    const action = actionOf(error);
-    showFailure(failure, action && { ...action, run: () => reportingFailure(action.run) });
+    const actions = actionsOf(error)?.map(({ title, run }) => ({ title, run: () => reportingFailure(run) }));
+    showFailure(failure, actions);
     return { ...failure, kind: "failed" };
   }
 }

@@ -37,7 +37,12 @@ export class QuestionTabs implements vscode.Disposable {
     const redraw = (location: string): void => {
       for (const tab of this.tabs.values()) if (tab.table.location === location) this.draw(tab);
     };
-    context.subscriptions.push(this, preferences.onDidChange(redraw), tables.onDidChangeTable(redraw));
+    context.subscriptions.push(
+      this,
+      preferences.onDidChange(redraw),
+      tables.onDidChangeTable(redraw),
+      server.onDidChooseDialect(() => this.askAgain()),
+    );
   }
 
   /** The location of the table that the active editor is about. */
@@ -60,6 +65,19 @@ export class QuestionTabs implements vscode.Disposable {
 
   dispose(): void {
     for (const { panel } of this.tabs.values()) panel.dispose();
+  }
+
+  /** The answer to a condition depends on the dialect. */
+  private askAgain(): void {
+    for (const [id, tab] of this.tabs) {
+      const { question } = tab;
+      const condition =
+        "filter" in question ? question.filter : "where" in question ? question.where : undefined;
+      if (!condition) continue;
+      const asked = { ...tab, requestCount: tab.requestCount + 1 };
+      this.tabs.set(id, asked);
+      this.draw(asked);
+    }
   }
 
   private open(id: string, title: string, handlers: Handlers): Pick<Tab, "panel" | "channel"> {

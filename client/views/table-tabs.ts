@@ -38,6 +38,7 @@ export class TableTabs {
     context.subscriptions.push(
       tables.onDidChangeTable((location) => this.draw(location)),
       preferences.onDidChange((location) => this.draw(location)),
+      server.onDidChooseDialect(() => this.tabs.forEach((_, location) => this.draw(location))),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, view: TableView | undefined) => this.restore(panel, view),
       }),
@@ -128,6 +129,7 @@ export class TableTabs {
     tab.channel.show({
       ...tab.view,
       kind: "table",
+      dialectChoice: this.server.dialectChoice,
       revision: summary?.revision ?? "",
       ...historyContext(summary, this.preferences.keyOf(table)),
       rollBackTitle: refusalOf(summary, "roll-back") === undefined ? traits?.rollBack.title : undefined,

@@ -37,6 +37,7 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode> {
     treeDataProvider: this,
     showCollapseAll: true,
   });
+  readonly onDidChangeVisibility = this.view.onDidChangeVisibility;
   /** The row that was last drawn for each table. */
   private readonly tableNodes = new Map<string, TableNode>();
   /** How many children to show, for the nodes where Show More was used. */
@@ -68,6 +69,10 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode> {
 
   get selected(): TreeNode | undefined {
     return this.view.selection[0];
+  }
+
+  get isVisible(): boolean {
+    return this.view.visible;
   }
 
   redraw(): void {

@@ -52,7 +52,7 @@ export function FilePage({ screen }: { readonly screen: FileScreen }): JSX.Eleme
       <SectionPanel
         key={section.name}
         section={section}
-        revision={file.revision}
+        revision={JSON.stringify([file.revision, screen.dialectChoice])}
         sorts={sorts.current}
         filter={view.filters[section.name] ?? ""}
         onFilter={(filter) => setView({ ...view, filters: { ...view.filters, [section.name]: filter } })}

@@ -11,12 +11,12 @@ import { useRequest } from "./shared/use-request";
 import { useRows } from "./grid/use-rows";
 
 export function RowsPanel({ screen, isHidden }: { screen: TableScreen; isHidden: boolean }): JSX.Element {
-  const { at, filter = "", revision } = screen;
+  const { at, filter = "", revision, dialectChoice } = screen;
   const query = { at, filter: filter === "" ? undefined : filter };
   const { count, failure, versionId, retry, ...sheet } = useRows({
     source: JSON.stringify(at ?? null),
     filter,
-    revision,
+    revision: JSON.stringify([revision, filter && dialectChoice]),
     load: (page, signal) => call("rows", { ...query, ...page }, signal),
     count: (signal) => call("count", query, signal),
   });

@@ -41,6 +41,7 @@ export { orderableColumn, zOrderOf } from "./write/z-order";
 
 // Which rows a statement inserts, changes and removes.
 export { fitRows, fitSource, readSource } from "./dml/fitting";
+export { bindNewRows, bindRowStatement } from "./dml/bind-only";
 export { sourceColumns } from "./dml/source-columns";
 export { ensureRowsMatch, replacedCondition } from "./dml/overwrite";
 export {

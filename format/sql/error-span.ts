@@ -10,6 +10,8 @@ const ENGINE_NAMES = [
   /with name "?([^\s"]+)"? does not exist/,
 ];
 
+const MOST_NEIGHBOURS = 200;
+
 /** Where a dotted name is written, bare or inside a string. A name that stands alone is preferred. */
 export function spanOfName(tokens: readonly Token[], path: readonly string[]): Span | undefined {
   const starts = [...tokens.keys()].filter((at) => {
@@ -59,4 +61,31 @@ export function spanOfRewritten(tokens: readonly Token[], readSoFar: readonly To
     if (length > best.length) best = { token, length };
   }
   return best.token && spanOf([best.token]);
+}
+
+/** The index of the token that `others[at]` is a copy of. Of several, it is the one whose neighbours match best. */
+function originalOf(tokens: readonly Token[], others: readonly Token[], at: number): number | undefined {
+  let best: { index?: number; score: number } = { score: 0 };
+  for (const [index, { text }] of tokens.entries()) {
+    if (text !== others[at]?.text) continue;
+    const run = (step: number): number => {
+      let length = 1;
+      const textAt = (all: readonly Token[], start: number): string | undefined =>
+        all[start + length * step]?.text;
+      while (length < MOST_NEIGHBOURS && textAt(tokens, index) === (textAt(others, at) ?? "")) length++;
+      return length;
+    };
+    const score = run(-1) + run(1);
+    if (score > best.score) best = { index, score };
+  }
+  return best.index;
+}
+
+/** A statement's parts are translated apart, as text. This finds the tokens from `from` up to `to` of one in the whole. */
+export function originalTokens(
+  tokens: readonly Token[],
+  part: { readonly tokens: readonly Token[]; readonly from: number; readonly to: number },
+): Token[] {
+  const [first, last] = [part.from, part.to - 1].map((at) => originalOf(tokens, part.tokens, at));
+  return first === undefined || last === undefined ? [] : tokens.slice(first, last + 1);
 }

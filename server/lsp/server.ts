@@ -48,6 +48,7 @@ const BROWSING = [
   protocol.choicesRequest,
   protocol.splitRequest,
   protocol.statementSpansRequest,
+  protocol.dialectRequest,
   protocol.discardRequest,
   protocol.connectionsRequest,
   protocol.fileRequest,
@@ -78,7 +79,7 @@ function folderOf({ uri }: { uri: string }): string {
 }
 
 export function startServer(connection: Connection): void {
-  const editor: Editor = { isTrusted: true, hasViews: false, folders: [] };
+  const editor: Editor = { isTrusted: true, hasViews: false, folders: [], dialectChoice: {} };
   const send = tableProcess(path.join(__dirname, "worker.js"), {
     onProgress: (progress) =>
       void connection.sendNotification(protocol.progressNotification.method, progress),
@@ -119,6 +120,7 @@ export function startServer(connection: Connection): void {
     const options = (initializationOptions ?? {}) as protocol.InitializationOptions;
     editor.isTrusted = options.trusted !== false;
     editor.hasViews = options.hasViews === true;
+    editor.dialectChoice = options.dialectChoice ?? {};
     editor.folders = (workspaceFolders ?? []).map(folderOf);
     connection.onInitialized(() => {
       const { didChangeWatchedFiles, workspaceFolders: reportsFolders } = capabilities.workspace ?? {};
@@ -146,6 +148,11 @@ export function startServer(connection: Connection): void {
   });
   connection.onNotification(protocol.trustNotification.method, () => {
     editor.isTrusted = true;
+    recheckScripts();
+    diagnostics.refreshLenses();
+  });
+  connection.onNotification(protocol.dialectNotification, (choice) => {
+    editor.dialectChoice = choice;
     recheckScripts();
     diagnostics.refreshLenses();
   });

@@ -28,6 +28,8 @@ export type { Outcome, Preview, ResultColumn, ResultSet } from "../../format/mod
 export { CHANGE_KINDS, type ChangeKind } from "../../format/model/operation-traits";
 export type * from "../../format/model/table-choices";
 export type { FormatName, TableRef, VersionRange } from "../../format/model/version";
-export type { Progress } from "../../format/model/work";
+export { fileQuery } from "../../format/sql/portable";
+export { quoteIfNeeded } from "../../format/sql/tokens";
+export type { Dialect, Progress } from "../../format/model/work";
 export type { Cell } from "../../format/model/value";
 export type { ProposalText } from "../../format/model/layout-proposal";

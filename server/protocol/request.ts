@@ -9,6 +9,8 @@ export interface ErrorData extends Omit<Refusal, "message"> {
   readonly code: ErrorCode;
   /** For a statement, the table that the offer is about. */
   readonly table?: TableEntry;
+  /** For a change with two meanings, the dialects in which it could run. */
+  readonly dialects?: readonly Dialect[];
 }
 
 /** How a remedy names a page of the manual. */
@@ -28,7 +30,11 @@ export interface ProgressParams {
 export interface DialectParams {
   /** It overrides `"dialect"` in lakescope.json, and a script's own SET overrides it. */
   readonly dialect?: Dialect;
+  /** With no `dialect`, this says that the user chose none, which overrides lakescope.json too. */
+  readonly isDialectChosen?: boolean;
 }
+
+export const DIALECT_TITLES: Readonly<Record<Dialect, string>> = { spark: "Spark", duckdb: "DuckDB" };
 
 export function request<Params, Result>(name: string): RequestType<Params, Result, ErrorData> {
   return new RequestType(`lakescope/${name}`);

@@ -1,7 +1,8 @@
 // Statements and scripts, and exports of their rows.
-import type { Span } from "../../format/model/finding";
+import type { Fix, Span } from "../../format/model/finding";
 import type { PageRequest } from "../../format/model/outline";
 import type { ResultSet } from "../../format/model/plan";
+import type { Dialect } from "../../format/model/work";
 import type { SqlProblem } from "../../format/sql/statements/script";
 import type { RowsParams } from "./browsing";
 import type { PlanParams, PlannedChange } from "./changes";
@@ -49,8 +50,26 @@ export const statementSpansRequest = request<ScriptParams, readonly Span[]>("sta
 /** Server to table process: what is wrong with a script. It reads no rows, and writes nothing. */
 export const checkScriptRequest = request<ScriptParams, readonly SqlProblem[]>("checkScript");
 
+export type SqlFix = Pick<Fix, "title" | "changes">;
+
+/** Server to table process: a fix for each reading of the statement at `offset`, which has two meanings. */
+export const dialectFixesRequest = request<ScriptParams & { readonly offset: number }, readonly SqlFix[]>(
+  "dialectFixes",
+);
+
+export interface DialectInForce {
+  readonly dialect?: Dialect;
+  /** Whether a SET in the script makes it differ from what the editor or the settings choose. */
+  readonly isSetInScript: boolean;
+  /** What lakescope.json chooses. */
+  readonly configured?: Dialect;
+}
+
+/** The dialect at an offset of a script, which may be empty. */
+export const dialectRequest = request<ScriptParams & { readonly offset: number }, DialectInForce>("dialect");
+
 export interface SqlSuggestion {
-  readonly kind: "table" | "column" | "ref" | "version" | "procedure" | "argument" | "keyword";
+  readonly kind: "table" | "column" | "ref" | "version" | "procedure" | "function" | "argument" | "keyword";
   readonly label: string;
   /** What to insert, with any quotes that it needs. */
   readonly text: string;

@@ -1,12 +1,13 @@
 // The workspace: its trust, and the tables in it.
 import { NotificationType } from "vscode-jsonrpc";
-import { type ProgressParams, request, type TableEntry } from "./request";
+import { type DialectParams, type ProgressParams, request, type TableEntry } from "./request";
 
 export interface InitializationOptions {
   /** False in an untrusted workspace, where the server only browses and lints. Absent means trusted. */
   readonly trusted?: boolean;
   /** True only for the extension, which has the read-only views and the commands that links and lenses lead to. */
   readonly hasViews?: boolean;
+  readonly dialectChoice?: DialectParams;
 }
 
 export const SETTINGS_FILE = "lakescope.json";
@@ -21,6 +22,9 @@ export const listedRequest = request<object, readonly TableEntry[]>("listed");
 
 /** Extension to server: that list has changed, or a table in it has. */
 export const tablesChangedNotification = new NotificationType<object>("lakescope/tablesChanged");
+
+/** Extension to server: the user has chosen a dialect, by which open scripts are now read. */
+export const dialectNotification = new NotificationType<DialectParams>("lakescope/dialectChosen");
 
 /** Writes the demo warehouse into a folder that is empty or absent. */
 export const demoRequest = request<ProgressParams & { readonly folder: string }, readonly TableEntry[]>(

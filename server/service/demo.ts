@@ -129,7 +129,7 @@ export async function writeDemo(service: TableService, given: string, work: Work
     ...CUSTOMER_STATEMENTS.map((sql) => ({ location: joinLocation(folder, "sales", "customers"), sql })),
     ...SALARIES.map((sql) => ({ location: joinLocation(folder, "hr", "salaries"), sql })),
   ];
-  const quiet = { signal: work.signal, report: () => undefined };
+  const quiet = { signal: work.signal, report: () => undefined, scope: { dialect: "duckdb" as const } };
   for (const [index, { location, sql }] of statements.entries()) {
     work.report({ message: "Writing the demo tables", fraction: index / statements.length });
     for (const statement of parseScript(sql).filter((parsed) => parsed.kind === "change")) {

@@ -1,9 +1,15 @@
 // Changes that add, update and delete rows.
-import type { ColumnChoices, MergeClause, OperationOf } from "../../../server/protocol";
+import {
+  type ColumnChoices,
+  type MergeClause,
+  type OperationOf,
+  fileQuery,
+  quoteIfNeeded,
+} from "../../../server/protocol";
 import { ask, pick } from "../../prompts/ask";
 import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
-import { fileQuery, sourcePath } from "../../prompts/source";
-import { askCondition, sqlName } from "../../prompts/sql";
+import { sourcePath } from "../../prompts/source";
+import { askCondition } from "../../prompts/sql";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 type Assignment = OperationOf<"update">["assignments"][number];
@@ -61,7 +67,7 @@ export const mergeRows: ChangeCommand<Partial<Pick<OperationOf<"merge">, "source
       prompt: "The rows to merge in: a table, a file, or a query in brackets",
       example: "sales.customers   or   '/data/changes.csv'   or   (SELECT …)",
     });
-    const key = sqlName(choices.columns[0]?.path[0] ?? "id");
+    const key = quoteIfNeeded(choices.columns[0]?.path[0] ?? "id");
     on ??= await ask({
       title,
       prompt: "When a row of the table, t, matches one of the source, s",

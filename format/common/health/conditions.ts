@@ -18,6 +18,8 @@ export function comparisonSql(
   value: Scalar | null,
 ): string[] {
   const column = path.map(quoteIfNeeded).join(".");
+  // A procedure takes the condition as text, in which the dialects would read a backslash differently.
+  if (column.includes("\\")) return [];
   if (value === null) return [`${column} IS NULL`];
   const text = scalarText(type, value);
   if (!PORTABLE_TYPES.test(type.kind) || /[\p{Cc}\\]/u.test(text)) return [];

@@ -39,7 +39,7 @@ export async function sourceAlias(session: Session, { sql, translation }: Transl
 /** `text` is what follows USING. */
 export async function prepareSource(
   session: Session,
-  table: Table,
+  table: Table | undefined,
   text: string,
 ): Promise<OuterTable & { readonly query: PreparedQuery }> {
   const query = await prepareQuery(session, table, `SELECT * FROM ${text}`);

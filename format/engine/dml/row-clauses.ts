@@ -64,7 +64,7 @@ function ensureValidClauses(clauses: readonly MergeClause[]): void {
 /** Opens a transaction, as `prepareQuery` does. */
 export async function prepareStatement(
   session: Session,
-  table: Table,
+  table: Table | undefined,
   fields: readonly Field[],
   statement: RowStatement,
 ): Promise<PreparedStatement> {

@@ -30,7 +30,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
   const heading = headingOf(ancestry, keyIds);
   const where =
     options.row === undefined ? (options.where ?? "") : conditionFor(ancestry.fields, keyIds, options.row);
-  // The condition for a row is generated, in DuckDB's SQL.
+  // The condition for a row may name a collation, or compare a type, that only DuckDB has.
   await using session = await openSession(
     signal,
     options.row === undefined ? work.scope : { dialect: "duckdb" },

@@ -1,26 +1,13 @@
-// From a row of the grid to a condition that finds it again.
+// From a row of the grid to a condition that finds it again. The user can edit it and run it, in any dialect.
 import { collationOf } from "../../sql/duckdb/collations";
-import { quoteName, quoteText, sqlType, withSqlNames } from "../../sql/duckdb/sql-text";
+import { withSqlNames } from "../../sql/duckdb/sql-text";
+import { portableValue } from "../../sql/portable";
+import { quoteIfNeeded } from "../../sql/tokens";
 import { invalid } from "../../base/errors";
-import {
-  type DataType,
-  type Field,
-  isFloating,
-  isIntegral,
-  isRepeated,
-  leafFields,
-  pathOf,
-} from "../../model/schema";
+import { type DataType, type Field, isRepeated, leafFields, pathOf } from "../../model/schema";
 import type { Cell } from "../../model/value";
 
 const UNCOMPARED: readonly DataType["kind"][] = ["variant", "geometry", "geography", "unknown"];
-
-function valueSql(type: DataType, text: string): string {
-  if ((isIntegral(type) || type.kind === "decimal") && /^-?\d+(\.\d+)?$/.test(text)) return text;
-  if (type.kind === "boolean") return String(text === "true");
-  if (type.kind === "binary" || type.kind === "fixed") return `unhex(${quoteText(text)})`;
-  return isFloating(type) ? `CAST(${quoteText(text)} AS ${sqlType(type)})` : quoteText(text);
-}
 
 /** Compares the key's columns, or all columns if there is no key. Lists, maps and variants are left out. */
 export function conditionFor(
@@ -42,11 +29,11 @@ export function conditionFor(
         (parent, name) => (parent as Readonly<Record<string, Cell>> | null | undefined)?.[name],
         row[fields.indexOf(ancestors[0] ?? field)],
       );
-    const name = path.map(quoteName).join(".");
+    const name = path.map(quoteIfNeeded).join(".");
     if (cell === undefined || cell === null) return `${name} IS NULL`;
     // A comparison by a collation is refused, and would find other rows too.
     const order = collationOf(field.type) === undefined ? "" : " COLLATE C";
-    return typeof cell === "object" ? [] : `${name}${order} = ${valueSql(field.type, String(cell))}`;
+    return typeof cell === "object" ? [] : `${name}${order} = ${portableValue(field.type, String(cell))}`;
   });
   if (comparisons.length > 0) return comparisons.join(" AND ");
   throw invalid("The row has no plain value by which to find it.", "Give a condition instead.");

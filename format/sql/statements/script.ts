@@ -2,8 +2,9 @@
 // rest.
 import { type Refusal, asTableError, invalid } from "../../base/errors";
 import type { Span } from "../../model/finding";
-import type { SqlSettings } from "../../model/work";
+import type { Dialect, SqlSettings } from "../../model/work";
 import { SqlError } from "../cursor";
+import type { Respellings } from "../spark/values/errors";
 import { type Token, isStray, joinTokens, openQuoteRemedy, positionText, spanOf } from "../tokens";
 import { lexStatement } from "./split";
 import { type ScriptState, initialState } from "./state";
@@ -11,9 +12,12 @@ import { type Statement, changesState, parseStatement, statementsFrom } from "./
 
 export interface SqlProblem {
   readonly span: Span;
-  readonly code: "sql-syntax" | "sql-unknown-name" | "sql-illegal";
+  readonly code: "sql-syntax" | "sql-unknown-name" | "sql-illegal" | "sql-two-meanings";
   readonly severity: "error" | "warning";
   readonly message: string;
+  /** For two meanings: what each dialect does, and what could replace the span to say so. */
+  readonly difference?: Readonly<Record<Dialect, string>>;
+  readonly respellings?: Respellings;
 }
 
 /** It has either a statement or a problem. */

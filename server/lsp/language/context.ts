@@ -1,6 +1,7 @@
 import type { Connection, TextDocuments } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Storage } from "../../../format/storage/storage";
+import type { DialectParams } from "../../protocol";
 import type { SendToTables } from "../ipc/table-process";
 
 /** What the editor reported about itself. It is filled in at initialization. */
@@ -10,6 +11,8 @@ export interface Editor {
   hasViews: boolean;
   /** The workspace's folders. */
   folders: readonly string[];
+  /** What the status bar has chosen. */
+  dialectChoice: DialectParams;
 }
 
 /** What every feature of open documents is given. */

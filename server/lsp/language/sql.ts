@@ -1,4 +1,4 @@
-// Lenses, completion and diagnostics for *.lake.sql. Whatever needs a table is asked of the table process.
+// Lenses, completion, diagnostics and quick fixes for *.lake.sql. Whatever needs a table is asked of the table process.
 import { homedir } from "node:os";
 import { getOrCreate } from "../../../format/base/collections";
 import * as protocol from "../../protocol";
@@ -7,9 +7,12 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import {
   type CancellationToken,
   CancellationTokenSource,
+  type CodeAction,
+  CodeActionKind,
   type CodeLens,
   type CompletionItem,
   CompletionItemKind,
+  type Diagnostic,
   DiagnosticSeverity,
   type Position,
   type RequestType,
@@ -32,6 +35,7 @@ const ITEM_KINDS: Readonly<Record<protocol.SqlSuggestion["kind"], CompletionItem
   ref: CompletionItemKind.Reference,
   version: CompletionItemKind.Constant,
   procedure: CompletionItemKind.Function,
+  function: CompletionItemKind.Function,
   argument: CompletionItemKind.Variable,
   keyword: CompletionItemKind.Keyword,
 };
@@ -60,6 +64,8 @@ function folderOf({ editor }: LanguageContext, { uri }: TextDocument): string | 
 
 /** Parses a script here, without the table process. */
 async function partsOf(context: LanguageContext, document: TextDocument): Promise<ScriptPart[]> {
+  const { dialectChoice } = context.editor;
+  if (dialectChoice.isDialectChosen === true) return readScript(document.getText(), dialectChoice);
   const places = {
     storage: context.storage,
     folders: context.editor.folders,
@@ -80,7 +86,13 @@ async function ask<Result>(
 ): Promise<Result | undefined> {
   const [script, folder] = [document.getText(), folderOf(context, document)];
   try {
-    const params = { script, offset, folder, tables: await tablesNear(context, folder) };
+    const params = {
+      ...context.editor.dialectChoice,
+      script,
+      offset,
+      folder,
+      tables: await tablesNear(context, folder),
+    };
     return await askTables(context.send, request, params, token);
   } catch (error) {
     if (!token.isCancellationRequested)
@@ -126,6 +138,32 @@ export async function scriptCompletions(
     filterText: quote + label + quote,
     sortText: String(index).padStart(5, "0"),
     textEdit: { range, newText: text },
+  }));
+}
+
+export async function scriptFixes(
+  context: LanguageContext,
+  document: TextDocument,
+  diagnostics: readonly Diagnostic[],
+  token: CancellationToken,
+): Promise<CodeAction[]> {
+  // The fixes of several statements would have the same titles.
+  const diagnostic = diagnostics.find(({ code }) => code === "sql-two-meanings");
+  if (diagnostic === undefined || !context.editor.isTrusted) return [];
+  const { uri, version } = document;
+  const offset = document.offsetAt(diagnostic.range.start);
+  const fixes = await ask(context, protocol.dialectFixesRequest, document, token, offset);
+  if (fixes === undefined || document.version !== version) return [];
+  // Neither is preferred, since only the author knows which was meant.
+  return fixes.map(({ title, changes }) => ({
+    title,
+    kind: CodeActionKind.QuickFix,
+    diagnostics: [diagnostic],
+    edit: {
+      changes: {
+        [uri]: changes.map(({ span, text }) => ({ range: rangeOf(document, span), newText: text })),
+      },
+    },
   }));
 }
 

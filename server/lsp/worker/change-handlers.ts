@@ -1,14 +1,16 @@
 // Answers the requests that plan and apply changes, and those that run, check and complete SQL.
 import { z } from "zod";
-import { invalid } from "../../../format/base/errors";
-import { operationSchema } from "../../../format/model/operation";
+import { asTableError, invalid } from "../../../format/base/errors";
+import { type Operation, operationSchema } from "../../../format/model/operation";
+import type { Work } from "../../../format/model/work";
+import { hasTwoMeanings } from "../../../format/sql/spark/values/errors";
 import { readScript, soleStatement, standaloneStatements } from "../../../format/sql/statements/script";
 import * as protocol from "../../protocol";
 import { resolveTarget } from "../../service/planning";
 import type { TableService } from "../../service/service";
 import { prepareScript } from "../../service/statements";
 import { dialect, fileQuery, filters, page, progress, rowsQuery, sort, table, text } from "./params";
-import { type Answer, answeringInDialect } from "./responder";
+import { type Answer, RefusalWithDialects, answeringInDialect, dialectFor } from "./responder";
 
 const planning = {
   ...dialect,
@@ -23,6 +25,7 @@ const scope = {
   folder: text,
 };
 const script = z.object({ ...scope, script: z.string() });
+const position = script.extend({ offset: page.offset });
 const exportedRows = z.union([
   z.object({ ...scope, statement: z.string() }),
   z.object({ ...rowsQuery, sort }),
@@ -31,6 +34,14 @@ const exportedRows = z.union([
 
 export function answerChanges(answer: Answer, service: TableService): void {
   const answerSql = answeringInDialect(answer, service);
+  const offeringDialects =
+    (params: protocol.StatementScope, change: string | Operation, work: Work) =>
+    async (error: unknown): Promise<never> => {
+      const failure = asTableError(error);
+      if (params.dialect !== undefined || !hasTwoMeanings(failure)) throw error;
+      const { runnableDialects } = await import("../../service/sql/dialect-fixes");
+      throw new RefusalWithDialects(failure, await runnableDialects(service, params, change, work));
+    };
   answer(protocol.choicesRequest, z.object(table), async (params) =>
     (await service.open(params.table)).choices(),
   );
@@ -38,7 +49,9 @@ export function answerChanges(answer: Answer, service: TableService): void {
     protocol.planRequest,
     z.object({ ...table, ...planning, operation: operationSchema }),
     async ({ table, operation, ...options }, work) =>
-      service.preview(await resolveTarget(service, table, operation), operation, work, options),
+      service
+        .preview(await resolveTarget(service, table, operation), operation, work, options)
+        .catch(offeringDialects({ table, dialect: options.dialect }, operation, work)),
   );
   answer(protocol.applyRequest, z.object({ ...progress, planId: z.string() }), ({ planId }, work) =>
     service.plans.apply(planId, work),
@@ -57,7 +70,7 @@ export function answerChanges(answer: Answer, service: TableService): void {
       const statement = soleStatement(await prepareScript(service, params, params.statement, params));
       if (statement === undefined)
         throw invalid("This is not exactly one statement.", "Run them one at a time.");
-      return statement.run(work);
+      return statement.run(work).catch(offeringDialects(params, params.statement, work));
     },
   );
   answerSql(protocol.splitRequest, script.extend({ from: page.offset.optional() }), (params) =>
@@ -69,17 +82,26 @@ export function answerChanges(answer: Answer, service: TableService): void {
   answerSql(protocol.checkScriptRequest, script, async (params, work) =>
     (await import("../../service/sql/check")).checkScript(service, params, work),
   );
-  answerSql(
-    protocol.completeScriptRequest,
-    script.extend({ offset: page.offset }),
-    async (params, { signal }) =>
-      (await import("../../service/sql/complete")).completeScript(service, params, signal),
+  answerSql(protocol.dialectFixesRequest, position, async (params, work) =>
+    (await import("../../service/sql/dialect-fixes")).dialectFixes(service, params, work),
+  );
+  answerSql(protocol.dialectRequest, position, async (params) => {
+    const part = readScript(params.script, params).findLast(({ span }) => span.start <= params.offset);
+    const state = part?.statement?.kind === "session" ? part.statement.next : (part?.state ?? params);
+    return {
+      dialect: state.dialect,
+      isSetInScript: state.dialect !== params.dialect,
+      configured: await service.dialect(undefined, params.folder),
+    };
+  });
+  answerSql(protocol.completeScriptRequest, position, async (params, { signal }) =>
+    (await import("../../service/sql/complete")).completeScript(service, params, signal),
   );
   answer(
     protocol.exportRequest,
     z.object({ ...progress, file: z.string().min(1), rows: exportedRows }),
     async ({ file, rows }, work) => {
-      const chosen = await service.dialect(rows.dialect, "folder" in rows ? rows.folder : undefined);
+      const chosen = await dialectFor(service, rows);
       const { exportRows } = await import("../../service/export");
       return exportRows(service, { file, rows: { ...rows, dialect: chosen } }, work);
     },

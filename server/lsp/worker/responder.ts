@@ -3,7 +3,7 @@ import { inspect } from "node:util";
 import type { CancellationToken, MessageConnection, RequestType } from "vscode-jsonrpc";
 import type { z } from "zod";
 import { TableError, asTableError, invalid } from "../../../format/base/errors";
-import type { Work } from "../../../format/model/work";
+import type { Dialect, Work } from "../../../format/model/work";
 import { withFileOptions } from "../../../format/sql/file-options";
 import { concealed } from "../../connections/concealing";
 import {
@@ -60,12 +60,26 @@ function progressReporter(connection: MessageConnection, { progressId }: Progres
   };
 }
 
+export async function dialectFor(opener: TableOpener, given: StatementScope): Promise<Dialect | undefined> {
+  return given.isDialectChosen === true ? given.dialect : opener.dialect(given.dialect, given.folder);
+}
+
+/** A refusal for two meanings, with the dialects in which the editor can offer to run the change. */
+export class RefusalWithDialects extends TableError {
+  constructor(
+    { code, message, remedy }: TableError,
+    readonly dialects: readonly Dialect[],
+  ) {
+    super({ code, message, remedy });
+  }
+}
+
 /** For requests that carry SQL or a filter. Both arguments of their handlers have the dialect that is in force. */
 export function answeringInDialect(answer: Answer, opener: TableOpener): Answer {
   return (type, schema, respond) =>
     answer(type, schema, async (params, work) => {
       const given: StatementScope = params;
-      const dialect = await opener.dialect(given.dialect, given.folder);
+      const dialect = await dialectFor(opener, given);
       return respond({ ...params, dialect }, { ...work, scope: { dialect } });
     });
 }
@@ -91,6 +105,8 @@ export function responder(connection: MessageConnection): { answer: Answer; canc
         if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
         const failure = toResponseError(withChoiceSql(error, sent));
         if (error instanceof RefusalWithTable) Object.assign(failure.data ?? {}, { table: error.table });
+        if (error instanceof RefusalWithDialects)
+          Object.assign(failure.data ?? {}, { dialects: error.dialects });
         return failure;
       } finally {
         running.delete(controller);

@@ -7,46 +7,15 @@ import { type Change, evolvesSchema, isChange, traitsOf } from "../../../format/
 import { type Field, fieldByPath, findField } from "../../../format/model/schema";
 import type { Work } from "../../../format/model/work";
 import { valuesRows } from "../../../format/sql/dialect";
-import { TABLE_NAME } from "../../../format/sql/table-names";
 import { ensurePathFormat } from "../../../format/sql/table-paths";
 import { spanOfMention, spanOfName } from "../../../format/sql/error-span";
 import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
-import { inBackticks } from "../../../format/sql/tokens";
 import { noSuchTable } from "../../../format/sql/table-names";
 import { planLocally } from "../planning";
 import { targetLocation } from "../targets";
 import type { TableOpener } from "../opener";
 import { type Draft, type Drafts, refsOf } from "./drafts";
-
-/** A change's expressions as queries, for checking. `isBound` is false if their columns cannot be checked. */
-export function queriesOf({ table, operation }: ChangeStatement): { query: string; isBound?: boolean }[] {
-  const alias = ("alias" in operation ? operation.alias : table.at(-1)) ?? TABLE_NAME;
-  const target = `${table.map(inBackticks).join(".")} AS ${inBackticks(alias)}`;
-  function select(from: string, where?: string, assignments: readonly Assignment[] = []): { query: string } {
-    const values = assignments
-      .filter(({ value }) => !/^default$/i.test(value))
-      .map(({ value }) => `(${value})`);
-    return { query: `SELECT ${["1", ...values].join(", ")} FROM ${from}${where ? ` WHERE ${where}` : ""}` };
-  }
-  if (operation.kind === "merge") {
-    const { source, on, clauses } = operation;
-    const joined = `${target} JOIN ${source} ON ${on}`;
-    const from = { matched: joined, "not-matched": source, "not-matched-by-source": target };
-    return [
-      select(joined),
-      ...clauses.map((each) => select(from[each.when], each.condition, each.assignments)),
-    ];
-  }
-  const where = "where" in operation ? operation.where : undefined;
-  const assignments = "assignments" in operation ? operation.assignments : undefined;
-  const source = operation.kind !== "add-files" && "source" in operation ? operation.source : undefined;
-  return [
-    ...(where === undefined && assignments === undefined ? [] : [select(target, where, assignments)]),
-    // The cells of a VALUES list take their types from the table, and may say DEFAULT.
-    ...(source === undefined ? [] : [{ query: source, isBound: !/^values\b/i.test(source) }]),
-  ];
-}
 
 /** The columns that must exist already. */
 function namedColumns(operation: Operation, fields: readonly Field[]): (readonly string[])[] {

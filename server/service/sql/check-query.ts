@@ -1,18 +1,13 @@
 // Checks a query's syntax and names against tables that hold no rows.
 import { asTableError } from "../../../format/base/errors";
-import type { JsonObject } from "../../../format/base/json";
-import { QuerySyntaxError, type Session, parseQuery, prepareQuery, viewAsked } from "../../../format/engine";
+import { type Session, parseQuery, prepareQuery, viewAsked } from "../../../format/engine";
 import type { Span } from "../../../format/model/finding";
-import { type EngineSql, toEngineSql } from "../../../format/sql/dialect";
+import { balancedTokens, toDuckDbSql } from "../../../format/sql/dialect";
 import { tableUses } from "../../../format/sql/duckdb/table-uses";
-import { nodesOf, textOf } from "../../../format/sql/duckdb/tree";
-import { spanOfEngineName, spanOfName, spanOfRewritten, spanOfTable } from "../../../format/sql/error-span";
-import {
-  type ScriptPart,
-  type SqlProblem,
-  problemOf,
-  scriptTokens,
-} from "../../../format/sql/statements/script";
+import { spanOfName, spanOfTable } from "../../../format/sql/error-span";
+import { type Source, parseSparkQuery } from "../../../format/sql/spark/syntax";
+import { tablesIn } from "../../../format/sql/spark/syntax/tables";
+import { type ScriptPart, type SqlProblem, problemOf } from "../../../format/sql/statements/script";
 import {
   type TableView,
   type ResolvedTable,
@@ -20,15 +15,10 @@ import {
   noSuchTable,
   resolveTableName,
 } from "../../../format/sql/table-names";
-import { spanOf } from "../../../format/sql/tokens";
+import { withTableViews } from "../../../format/sql/table-views";
+import { isToken, spanOf } from "../../../format/sql/tokens";
 import { UnknownUntilRun } from "./drafts";
-
-function syntaxSpan({ tokens, span }: ScriptPart, error: unknown): Span {
-  if (!(error instanceof QuerySyntaxError)) return span;
-  const read = scriptTokens(error.sql).filter(({ start }) => start <= error.offset);
-  const isAtEnd = error.message.includes("end of input");
-  return (isAtEnd ? undefined : spanOfRewritten(tokens, read)) ?? spanOf(tokens.slice(-1));
-}
+import { engineProblem } from "./engine-problem";
 
 /** Where a version or an inspection table is named. */
 function spanOfRows({ tokens }: ScriptPart, asked: TableView, named: ResolvedTable): Span | undefined {
@@ -68,68 +58,73 @@ async function checkRows(
   }
 }
 
-/** As `checkRows`, for everything that a query reads. */
-async function checkSources(
+/** The tables that a query names. With no dialect chosen, either parser may read it. */
+async function pathsIn(session: Session, source: Source): Promise<(readonly string[])[]> {
+  const { dialect } = session.scope;
+  if (dialect === "spark") return tablesIn(parseSparkQuery(source, false));
+  try {
+    return tableUses(await parseQuery(session, toDuckDbSql(source.tokens))).map(({ path }) => path);
+  } catch (error) {
+    if (dialect === "duckdb") throw error;
+    return tablesIn(parseSparkQuery(source, true));
+  }
+}
+
+/** Problems with a query's syntax and its tables. Undefined if there are none, and it can be bound without reading a file. */
+export async function checkSources(
   session: Session,
   part: ScriptPart,
-  { versions }: EngineSql,
-  root: JsonObject,
-): Promise<(SqlProblem | boolean)[]> {
-  const results: (SqlProblem | boolean)[] = [];
-  for (const { path } of tableUses(root))
-    results.push(await checkRows(session, part, versions.get(path[0] ?? "") ?? { table: path }));
-  const readsFiles = nodesOf(root).some((node) =>
-    textOf(node.function_name).toLowerCase().startsWith("read_"),
-  );
-  return [...results, !readsFiles];
+  query: string,
+): Promise<SqlProblem[] | undefined> {
+  const versions = new Map<string, TableView>();
+  try {
+    const tokens = withTableViews(balancedTokens(query, session.scope.dialect), versions);
+    const paths = await pathsIn(session, { text: query, tokens }).catch(async (error: unknown) => {
+      // The runner fails at the same step, before it reads anything, and it knows whose error to give.
+      await prepareQuery(session, undefined, query);
+      throw error;
+    });
+    const results = [];
+    for (const path of paths)
+      results.push(await checkRows(session, part, versions.get(path[0] ?? "") ?? { table: path }));
+    const readsFiles = tokens.some(({ value }, at) => /^read_/i.test(value) && isToken(tokens[at + 1], "("));
+    if (!readsFiles && results.every((result) => result === true)) return undefined;
+    return results.filter((result) => typeof result !== "boolean");
+  } catch (error) {
+    session.signal.throwIfAborted();
+    return [engineProblem(part, error)];
+  }
 }
 
 /** Whether a query can be bound without reading a file. It reports no problem: a view's are shown at its definition. */
 export async function hasKnownColumns(session: Session, query: string): Promise<boolean> {
-  const part = { tokens: [], span: { start: 0, end: 0 }, state: {} };
-  try {
-    const engine = toEngineSql(query);
-    const results = await checkSources(session, part, engine, await parseQuery(session, engine.sql));
-    return results.every((result) => result === true);
-  } catch {
-    session.signal.throwIfAborted();
-    return false;
-  }
+  return (
+    (await checkSources(session, { tokens: [], span: { start: 0, end: 0 }, state: {} }, query)) === undefined
+  );
 }
 
-/** `query` is the statement itself, or is built from a change's expressions. With `isBound` false, its columns go unchecked. */
-export async function checkQuery(
+/** What goes wrong in `bind`, which prepares a statement as running it would. */
+export async function checkBinding(
   session: Session,
   part: ScriptPart,
-  query: string,
-  isBound = true,
+  bind: () => Promise<unknown>,
 ): Promise<SqlProblem[]> {
-  let engine: EngineSql;
-  let root: JsonObject;
   try {
-    engine = toEngineSql(query);
-    root = await parseQuery(session, engine.sql);
-  } catch (error) {
-    return [problemOf("sql-syntax", asTableError(error), syntaxSpan(part, error))];
-  }
-
-  const results = await checkSources(session, part, engine, root);
-  if (!isBound || results.some((result) => result !== true))
-    return results.filter((result) => typeof result !== "boolean");
-
-  try {
-    await session.run(`DESCRIBE ${(await prepareQuery(session, undefined, query)).sql}`);
+    await bind();
     return [];
   } catch (error) {
-    const failure = asTableError(error);
-    const span = spanOfEngineName(part.tokens, failure.message);
-    const isUnknown = span !== undefined && /not (found|have|exist|find)/.test(failure.message);
-    // Only a name in quotes can have been meant as text.
-    const isQuoted = part.tokens.some(({ kind, start }) => kind === "name" && start === span?.start);
-    const remedy = isQuoted ? failure.remedy : failure.remedy.replace(" Text goes in single quotes.", "");
-    const code = isUnknown ? "sql-unknown-name" : "sql-illegal";
-    return [problemOf(code, { message: failure.message, remedy }, span ?? part.span)];
+    return error instanceof UnknownUntilRun ? [] : [engineProblem(part, error)];
   } finally {
     await session.run("ROLLBACK").catch(() => undefined);
   }
+}
+
+export async function bindQuery(session: Session, query: string): Promise<void> {
+  await session.run(`DESCRIBE ${(await prepareQuery(session, undefined, query)).sql}`);
+}
+
+export async function checkQuery(session: Session, part: ScriptPart, query: string): Promise<SqlProblem[]> {
+  return (
+    (await checkSources(session, part, query)) ?? checkBinding(session, part, () => bindQuery(session, query))
+  );
 }

@@ -15,9 +15,11 @@ import type { ScriptParams } from "../../protocol";
 import { withConnections } from "../scope";
 import type { TableOpener } from "../opener";
 import { withEvaluatedTimes } from "../times";
-import { checkChange, queriesOf } from "./check-change";
+import { checkChange } from "./check-change";
+import { checkExpressions } from "./check-expressions";
 import { checkQuery } from "./check-query";
 import { Drafts } from "./drafts";
+import { learnDuckDbFunctions } from "./functions";
 
 /** Undefined if a time comes from a table's rows, which a check does not read. */
 async function evaluated(
@@ -53,26 +55,28 @@ async function checkStatement(
   if (statement.kind === "query") return await checkQuery(session, part, statement.query);
   const change = await drafts.withSettings(statement);
   const own = await checkChange(opener, drafts, part, change, work);
-  const found = own === undefined ? [] : [own];
-  for (const { query, isBound } of queriesOf(change))
-    found.push(...(await checkQuery(session, part, query, isBound)));
-  return found;
+  return [...(own === undefined ? [] : [own]), ...(await checkExpressions(session, part, change))];
 }
 
+/** With `only`, an offset, just the statement there is checked. */
 export async function checkScript(
   opener: TableOpener,
   params: ScriptParams,
   work: Work,
+  only?: number,
 ): Promise<SqlProblem[]> {
   const names = await withConnections(opener, params).catch(() => params);
   const drafts = new Drafts(opener, names, work.signal);
   const problems: SqlProblem[] = [];
+  await learnDuckDbFunctions(() => openSession(work.signal));
   for (const part of readScript(params.script, params)) {
     const { statement, problem } = part;
+    if (only !== undefined && part.span.start > only) break;
+    const isWanted = only === undefined || only <= part.span.end;
     drafts.enter(part.state);
-    const found = problem === undefined ? [] : [problem];
+    const found = problem !== undefined && isWanted ? [problem] : [];
     try {
-      if (statement !== undefined)
+      if (statement !== undefined && isWanted)
         found.push(...(await checkStatement(opener, drafts, part, statement, work)));
     } catch (error) {
       found.push(problemOf("sql-illegal", asTableError(error), part.span));
@@ -80,7 +84,7 @@ export async function checkScript(
     if (statement?.kind === "change")
       await drafts.record(await drafts.withSettings(statement).catch(() => statement));
     work.signal.throwIfAborted();
-    // A change is checked as several queries on one table, which may each report the same problem.
+    // The parts of a change may each report the same problem.
     problems.push(
       ...found.filter((each, at) => found.findIndex(({ message }) => message === each.message) === at),
     );

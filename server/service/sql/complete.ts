@@ -7,6 +7,7 @@ import {
 } from "../../../format/sql/table-references";
 import { PROCEDURE_PARAMETERS } from "../../../format/sql/statements/procedures";
 import { readScript, scriptTokens } from "../../../format/sql/statements/script";
+import { initialState } from "../../../format/sql/statements/state";
 import { viewIn } from "../../../format/sql/statements/views";
 import { resolveTableName } from "../../../format/sql/table-names";
 import {
@@ -23,6 +24,7 @@ import { withConnections } from "../scope";
 import type { TableOpener } from "../opener";
 import { inSetting, viewFields, viewsIn } from "./complete-script";
 import { type Draft, Drafts } from "./drafts";
+import { functionsOf } from "./functions";
 import * as suggest from "./suggestions";
 
 interface Position {
@@ -53,6 +55,15 @@ function draftOf({ drafts }: Position, path: readonly string[] = []): Promise<Dr
   return drafts.named(path).catch(() => undefined);
 }
 
+/** Whether the name of a column to write comes next: in the list after SET, or in the brackets after INSERT. */
+function expectsTarget(before: readonly Token[]): boolean {
+  const list = before.findLastIndex((token) =>
+    isToken(token, "SET", "INSERT", "WHERE", "WHEN", "SELECT", "VALUES"),
+  );
+  if (isToken(before[list], "INSERT")) return endsWith(before, "(", ",");
+  return isToken(before[list], "SET") && splitTokens(before.slice(list + 1), ",").at(-1)?.length === 0;
+}
+
 async function fieldsOf(
   { drafts, before, signal }: Position,
   { path }: TableReference,
@@ -64,7 +75,7 @@ async function fieldsOf(
       ? rows?.source.stateAt(rows.at, signal)
       : rows.source.inspect(rows.inspection, signal));
     // A metadata column can be read, but not set.
-    return [...(state?.fields ?? []), ...(endsWith(before, "SET") ? [] : (state?.hiddenFields ?? []))];
+    return [...(state?.fields ?? []), ...(expectsTarget(before) ? [] : (state?.hiddenFields ?? []))];
   } catch {
     return (await drafts.named(path).catch(() => undefined))?.fields ?? [];
   }
@@ -117,7 +128,7 @@ async function inVersion(position: Position): Promise<SqlSuggestion[] | undefine
 }
 
 async function inExpression(position: Position): Promise<SqlSuggestion[]> {
-  const { tokens, qualifier } = position;
+  const { drafts, tokens, before, qualifier } = position;
   const mentions = tableReferencesIn(tokens);
   const owner = mentions.find(({ alias }) => alias.toLowerCase() === qualifier[0]?.toLowerCase());
   const path = owner === undefined ? qualifier : qualifier.slice(1);
@@ -130,7 +141,9 @@ async function inExpression(position: Position): Promise<SqlSuggestion[]> {
   }
   if (qualifier.length > 0) return found;
   const aliases = mentions.map(({ alias, path: table }) => suggest.named("table", alias, table.join(".")));
-  return [...found, ...aliases, ...suggest.keywords(suggest.CLAUSES)];
+  const isValue = !expectsTarget(before) && !isToken(before[0], "ALTER", "DROP", "SHOW", "DESCRIBE", "USE");
+  const functions = isValue ? await functionsOf(drafts.state.dialect) : [];
+  return [...found, ...aliases, ...suggest.keywords(suggest.CLAUSES), ...functions];
 }
 
 async function suggestionsAt(position: Position): Promise<SqlSuggestion[]> {
@@ -184,6 +197,7 @@ export async function completeScript(
 
   const names = await withConnections(opener, params).catch(() => params);
   const drafts = new Drafts(opener, names, signal);
+  drafts.enter(initialState(params));
   for (const { statement } of readScript(script.slice(0, spanOf(all.slice(0, first)).end), params)) {
     if (statement?.kind === "session") drafts.enter(statement.next);
     if (statement?.kind === "change") await drafts.record(statement);
@@ -191,7 +205,13 @@ export async function completeScript(
   const lead = begun.slice(0, begun.length - length);
   const qualifier = isToken(lead.at(-1), ".") ? lastPath(lead.slice(0, -1)) : [];
   const before = lead.slice(0, lead.length - qualifier.length * 2);
-  const items = await suggestionsAt({ drafts, signal, tokens, before, qualifier });
+  const found = await suggestionsAt({ drafts, signal, tokens, before, qualifier });
+  // A ref or a table is named by a literal, never by an expression, so its backslashes depend on the dialect.
+  const items = found.map((item) =>
+    drafts.state.dialect === "spark" && item.text.startsWith("'")
+      ? { ...item, text: item.text.replaceAll("\\", "\\\\") }
+      : item,
+  );
   const isText = script[span.start] === "'" && length > 0;
   return { span, items: isText ? items.filter(({ text }) => text.startsWith("'")) : items };
 }

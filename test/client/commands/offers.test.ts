@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { runOperation } from "../../../client/commands/operation";
-import { actionOf, refused } from "../../../client/base/failure";
+import { actionsOf, refused } from "../../../client/base/failure";
 
 vi.mock("../../../client/prompts/ask", () => ({ pick: vi.fn() }));
 vi.mock("../../../client/views/notices", () => ({ showOutcome: vi.fn() }));
@@ -24,7 +24,7 @@ async function takeOffer({ approves = true, outcome = "committed", unfinished })
   };
   const error = await runOperation(services, table, { kind: "refused" }, { confirm: false }).catch((e) => e);
   expect(previewed).toEqual([]);
-  await Promise.allSettled([actionOf(error).run()]);
+  await Promise.allSettled([actionsOf(error)[0].run()]);
   return previewed;
 }
 
@@ -61,8 +61,8 @@ async function getRound(refusal, { hasSpark = false, engine } = {}) {
     (e) => e,
   );
   isRefused = false;
-  await Promise.allSettled([actionOf(error)?.run()]);
-  return [actionOf(error)?.title, ...steps];
+  await Promise.allSettled([actionsOf(error)?.[0].run()]);
+  return [actionsOf(error)?.[0].title, ...steps];
 }
 
 test("unlocking a connection leads to the change's preview, on the engine that was asked for", async () => {

@@ -111,12 +111,12 @@ describe("diagnostics", () => {
 });
 
 describe("completion", () => {
-  /** The text that is replaced at the bar, and what may replace it, keywords aside. */
+  /** The text that is replaced at the bar, and what may replace it, keywords and functions aside. */
   async function offered(marked) {
     const [script, offset] = [marked.replace("|", ""), marked.indexOf("|")];
     const { span, items } = await completeScript(service, { ...scope, script, offset }, signal);
     const texts = items
-      .filter(({ kind }) => kind !== "keyword")
+      .filter(({ kind }) => kind !== "keyword" && kind !== "function")
       .map(({ text }) => text.replace(snapshot, "ID"));
     return [script.slice(span.start, span.end), texts];
   }
@@ -128,6 +128,7 @@ describe("completion", () => {
     ["SELECT x.n|a FROM people VERSION AS OF 1 x", "na", ["id", "name"]],
     ["SELECT o.ship.| FROM sales.orders o", "", ["city"]],
     ["UPDATE orders SET |", "", ["id", "who", "ship", "`order`", "orders"]],
+    ["UPDATE orders SET who = 1, |", "", ["id", "who", "ship", "`order`", "orders"]],
     ["MERGE INTO orders o USING people s ON s.|", "", ["id", "name"]],
     [
       "CREATE TABLE fresh (a INT); ALTER TABLE fresh ADD COLUMN b INT; SELECT f.| FROM fresh f",

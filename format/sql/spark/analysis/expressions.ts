@@ -5,7 +5,7 @@ import { FUNCTIONS } from "../functions";
 import type { Call as Use } from "../functions/definition";
 import type { Call, Expression, Lambda, Subquery } from "../syntax/tree";
 import { asSparkValue, commonType } from "../values/coercion";
-import { TwoMeaningsError, notSpark } from "../values/errors";
+import { TwoMeaningsError, notSpark, placed } from "../values/errors";
 import { type Typed, typed } from "../values/typed";
 import { BOOLEAN, isSameType, typeName } from "../values/types";
 import { newVariable } from "../values/variables";
@@ -209,7 +209,13 @@ export function unified(
   );
 }
 
-export async function readExpression(context: Context, scope: Scope, node: Expression): Promise<Reading> {
+export function readExpression(context: Context, scope: Scope, node: Expression): Promise<Reading> {
+  return readNode(context, scope, node).catch((error: unknown) => {
+    throw placed(error, context.source.tokens, node);
+  });
+}
+
+async function readNode(context: Context, scope: Scope, node: Expression): Promise<Reading> {
   switch (node.kind) {
     case "literal":
     case "interval":

@@ -1,6 +1,7 @@
 // Literals, names and stars.
 import { isSameName } from "../../duckdb/tree";
-import { sparkString } from "../../tokens";
+import { portableText } from "../../portable";
+import { inBackticks, sparkString } from "../../tokens";
 import { intervalValue } from "../casts/interval-literals";
 import { literalValue } from "../casts/literals";
 import { memberOf } from "../functions/access";
@@ -14,6 +15,11 @@ import { type Column, type Scope, findColumn, isOfTable, noSuchColumn, readingOf
 
 const NUMBER_SUFFIX = /^(|[YSLFD]|BD)$/i;
 
+/** Text that has one reading with no dialect chosen. A raw literal is the easier to read, above all in a pattern. */
+function textAlone(text: string): string {
+  return text.includes("\\") && !/['\p{Cc}]/u.test(text) ? `r'${text}'` : portableText(text);
+}
+
 /** What the lexer would make of the token depends on the dialect. */
 function ensureReadAlike(context: Context, node: Literal): void {
   const tokens = context.source.tokens.slice(node.from, node.to);
@@ -22,10 +28,18 @@ function ensureReadAlike(context: Context, node: Literal): void {
       kind === "string" && text.startsWith("'") && text.includes("\\") && sparkString(text) !== value,
   );
   if (escaped !== undefined && node.form !== "r")
-    throw new TwoMeaningsError(escaped.text, {
-      spark: "reads a backslash as an escape",
-      duckdb: "as itself",
-    });
+    throw new TwoMeaningsError(
+      escaped.text,
+      {
+        spark: "reads a backslash as an escape",
+        duckdb: "as itself",
+      },
+      undefined,
+      {
+        spark: { title: "Read the backslash as an escape", text: textAlone(sparkString(escaped.text)) },
+        duckdb: { title: "Keep the backslash", text: textAlone(escaped.value) },
+      },
+    );
   if (!NUMBER_SUFFIX.test(node.suffix ?? ""))
     throw new TwoMeaningsError(
       writtenText(context, node),
@@ -70,6 +84,13 @@ export function readName(context: Context, scope: Scope, node: Name): Reading | 
       first.text,
       { spark: "reads it as text", duckdb: "as a column" },
       "Put text in single quotes, and a column in backticks.",
+      {
+        spark: {
+          title: `Use the text ${textAlone(sparkString(first.text))}`,
+          text: textAlone(sparkString(first.text)),
+        },
+        duckdb: { title: `Use the column ${inBackticks(first.value)}`, text: inBackticks(first.value) },
+      },
     );
   const match = findColumn(context, scope, node.path);
   if (match === undefined) return undefined;

@@ -1,6 +1,6 @@
 // The keys that rows are sorted by, in a query or in a window.
 import type { SortItem } from "../syntax/tree";
-import { TwoMeaningsError } from "../values/errors";
+import { TwoMeaningsError, placed } from "../values/errors";
 import { orderKey } from "../values/nested";
 import { isNested } from "../values/types";
 import { type Context, type Reading, writtenText } from "./context";
@@ -20,21 +20,31 @@ export function sortSql(
 ): string {
   const { value, isRequired } = key;
   if (context.mode === "agreed" && decidesRows) {
+    const [text, { tokens }] = [writtenText(context, item), context.source];
     if (isNested(value.type))
-      throw new TwoMeaningsError(writtenText(context, item), {
-        spark: "puts a null inside a value first",
-        duckdb: "last",
-      });
+      throw placed(
+        new TwoMeaningsError(text, { spark: "puts a null inside a value first", duckdb: "last" }),
+        tokens,
+        item,
+      );
     if (
       item.nullsFirst === undefined &&
       !item.isDescending &&
       isRequired !== true &&
       value.isConstant !== true
     )
-      throw new TwoMeaningsError(
-        writtenText(context, item),
-        { spark: "sorts nulls first", duckdb: "last" },
-        "Add NULLS FIRST or NULLS LAST.",
+      throw placed(
+        new TwoMeaningsError(
+          text,
+          { spark: "sorts nulls first", duckdb: "last" },
+          "Add NULLS FIRST or NULLS LAST.",
+          {
+            spark: { title: "Sort nulls first", text: `${text} NULLS FIRST` },
+            duckdb: { title: "Sort nulls last", text: `${text} NULLS LAST` },
+          },
+        ),
+        tokens,
+        item,
       );
   }
   const own = context.mode === "spark" ? orderKey(value) : value.sql;

@@ -1,7 +1,7 @@
 // Parses Spark's queries and expressions.
 import { TableError } from "../../../base/errors";
 import type { Token } from "../../tokens";
-import { SparkSyntaxError } from "../values/errors";
+import { SparkSyntaxError, placed } from "../values/errors";
 import { readExpression, readValue } from "./expressions";
 import { Parser } from "./parser";
 import { readQuery } from "./queries";
@@ -23,13 +23,17 @@ function parseWhole<Node>(parser: Parser, read: (parser: Parser) => Node): Node 
     parser.expectEnd();
     return node;
   } catch (error) {
-    if (!(error instanceof TableError) || error.code !== "invalid") throw error;
+    const from = Math.min(parser.index, parser.tokens.length - 1);
+    const here = (failure: unknown): unknown => placed(failure, parser.tokens, { from, to: from + 1 });
+    if (!(error instanceof TableError) || error.code !== "invalid") throw here(error);
     const message = error.message.replace(/ at line \d+, column \d+/, "");
-    throw new SparkSyntaxError({
-      code: "invalid",
-      message,
-      remedy: "Correct the statement and run it again.",
-    });
+    throw here(
+      new SparkSyntaxError({
+        code: "invalid",
+        message,
+        remedy: "Correct the statement and run it again.",
+      }),
+    );
   }
 }
 

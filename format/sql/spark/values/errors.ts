@@ -1,6 +1,8 @@
 // The ways in which a translation ends without a result.
 import { TableError } from "../../../base/errors";
+import type { Dialect } from "../../../model/work";
 import { failure, quoteText } from "../../duckdb/sql-text";
+import type { Token } from "../../tokens";
 import type { Difference } from "./typed";
 
 /** Spark would not accept the text either. With no dialect chosen, it is therefore read as DuckDB's. */
@@ -45,6 +47,9 @@ export function errorSql(message: string, remedy: string, valueSql?: string): st
 export const CHOOSE_DIALECT =
   "Say which you mean: put SET dialect = 'spark'; or SET dialect = 'duckdb'; before the statement, or use --dialect.";
 
+/** What to write in a construct's place, so that it has one reading with no dialect chosen. `title` says which. */
+export type Respellings = Readonly<Record<Dialect, { readonly title: string; readonly text: string }>>;
+
 /** A part of a change that Spark and DuckDB both read, and differently. */
 export class TwoMeaningsError extends TableError {
   constructor(
@@ -52,7 +57,8 @@ export class TwoMeaningsError extends TableError {
     readonly construct: string,
     readonly difference: Difference,
     /** How to write it so that it has one meaning. */
-    rewording?: string,
+    readonly rewording?: string,
+    readonly respellings?: Respellings,
   ) {
     const shown = construct.length > 80 ? `${construct.slice(0, 80)}…` : construct;
     super({
@@ -62,4 +68,32 @@ export class TwoMeaningsError extends TableError {
         rewording === undefined ? CHOOSE_DIALECT : `${rewording} ${CHOOSE_DIALECT.replace("Say", "Or say")}`,
     });
   }
+}
+
+/** Also true for a refusal on a row's value, which comes back from DuckDB as text. */
+export function hasTwoMeanings({ code, message }: TableError): boolean {
+  return code === "invalid" && / has two meanings( here)?: Spark /.test(message);
+}
+
+/** The tokens from `from` up to `to`, among all those that were being translated. */
+export interface Place {
+  readonly tokens: readonly Token[];
+  readonly from: number;
+  readonly to: number;
+}
+
+const places = new WeakMap<Error, Place>();
+
+/** Notes what an error is about, for an editor to mark. The first note is kept, since it is the innermost. */
+export function placed<Failure>(
+  error: Failure,
+  tokens: readonly Token[],
+  { from, to }: Omit<Place, "tokens">,
+): Failure {
+  if (error instanceof Error && to > from && !places.has(error)) places.set(error, { tokens, from, to });
+  return error;
+}
+
+export function placeOf(error: Error): Place | undefined {
+  return places.get(error);
 }
