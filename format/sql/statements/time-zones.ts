@@ -2,12 +2,10 @@
 import { invalid } from "../../base/errors";
 import { parseTimestamp, timestampText } from "../../base/time";
 import type { Cursor } from "../cursor";
+import { toInstants } from "../spark/calendar/zones";
 
 const SECONDS_IN = new Map(Object.entries({ HOUR: 3600, MINUTE: 60, SECOND: 1 }));
 const MAX_OFFSET_SECONDS = 18 * 3600;
-const DAY_MS = 24 * 3600 * 1000;
-/** Within what a `Date` holds. */
-const MAX_DATE_MS = 8e15;
 const OFFSET = /^(?:GMT|UTC?)?([+-])(\d\d?)(?::?([0-5]\d)(?::?([0-5]\d))?)?$/;
 const REMEDY = "Give a name such as 'Asia/Seoul', or an offset in whole minutes such as '+09:00'.";
 
@@ -71,16 +69,6 @@ export function readTimeZone(cursor: Cursor): string {
   return offsetZone(readIntervalSeconds(cursor), "The interval");
 }
 
-function offsetMsAt(timeZone: string, instantMs: number): number {
-  // Node 20 takes no offset for a zone.
-  const fixed = offsetSeconds(timeZone);
-  if (fixed !== undefined) return fixed * 1000;
-  const parts = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }).formatToParts(
-    instantMs,
-  );
-  return (offsetSeconds(parts.find(({ type }) => type === "timeZoneName")?.value ?? "") ?? 0) * 1000;
-}
-
 /**
  * A time without a zone, as the instant that it is in `timeZone`. Other text is returned as it is. As in Spark, a time
  * that the clocks skip or repeat takes the offset from before they changed.
@@ -89,9 +77,6 @@ export function inTimeZone(text: string, timeZone = "UTC"): string {
   const micros = /^[+-]?[\d-]+([T ][\d:.]+)?$/i.test(text.trim())
     ? parseTimestamp(text, 1_000_000n)
     : undefined;
-  const localMs = Number(micros) / 1000;
-  if (timeZone === "UTC" || micros === undefined || Math.abs(localMs) > MAX_DATE_MS) return text;
-  const [before = 0, after = 0] = [-DAY_MS, DAY_MS].map((away) => offsetMsAt(timeZone, localMs + away));
-  const offsetMs = [before, after].find((each) => offsetMsAt(timeZone, localMs - each) === each) ?? before;
-  return `${timestampText(micros - BigInt(offsetMs) * 1000n, 1_000_000n)}Z`;
+  if (timeZone === "UTC" || micros === undefined) return text;
+  return `${timestampText(toInstants(micros, timeZone)[0], 1_000_000n)}Z`;
 }

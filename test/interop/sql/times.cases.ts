@@ -1,4 +1,6 @@
 // Dates, timestamps and intervals.
+export const ZONES = ["UTC", "America/Los_Angeles"];
+
 export const EXPRESSIONS = [
   "CAST(day AS DATE)",
   "CAST(day AS TIMESTAMP)",
@@ -17,6 +19,7 @@ export const EXPRESSIONS = [
   "d - k * 20000",
   "d - '2020-01-01'",
   "d + NULL",
+  "string(d + INTERVAL 1 DAY)",
   "d + INTERVAL 25 HOURS",
   "d - INTERVAL '1-1' YEAR TO MONTH",
   "ts - ntz",

@@ -29,7 +29,9 @@ export async function applyFunction(context: Context, call: Call, given: readonl
   const definition = definitionOf(call.name);
   const { kind, takes, coerce, folds = false, isLazy = false } = definition;
   const parameters = matchParameters(call.name, takes, given.length);
-  const values = given.map(asSparkValue);
+  // Where clocks change, only its value shows whether DuckDB takes a date for the same instant.
+  const isDated = folds && call.zone !== "UTC" && given.some(({ type }) => type.kind === "timestamp");
+  const values = await folded(context, given.map(asSparkValue), () => isDated);
   const declared = argumentTypes(call.name, parameters, values);
   const chosen = coerce?.(call, ...values) ?? [];
   const converted = values.map((value, at) => cast(value, chosen[at] ?? declared[at] ?? value.type, call));

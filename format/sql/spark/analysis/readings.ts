@@ -150,7 +150,8 @@ async function agreedReading(
   const own = await inDuckDb(context, construct, values);
   if (own === undefined) {
     const spark = await construct.inSpark(sparks);
-    const isAlike = operands.every((each) => each.value.sql === each.spark.sql);
+    // Equal operands may still differ in type, as a date does from a timestamp at midnight, so Spark's are used.
+    const isAlike = inherited === undefined || operands.every((each) => each.value.sql === each.spark.sql);
     const value = isAlike ? spark : await construct.inSpark(values);
     context.isRewritten = true;
     return { value, spark, doubt: inherited };

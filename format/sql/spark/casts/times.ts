@@ -70,13 +70,16 @@ function timeLiteral(text: string, to: SparkType, zone: string): Typed | undefin
     to.kind === "timestamp" ? toInstants(time.local, time.zone ?? zone) : [time.local];
   const shown = localText(micros);
   if (!/^(?!0000)\d/.test(shown)) return undefined;
+  // DuckDB has its own way with a time that the clocks skip or show twice.
+  const isSkipped = to.kind === "timestamp" && toLocal(micros, time.zone ?? zone) !== time.local;
   const plain = to.kind === "timestamp" ? `${PLAIN_TIME}|${PLAIN_INSTANT}` : PLAIN_TIME;
   return {
     ...literalOf(
       to.kind === "date" ? shown.slice(0, 10) : to.kind === "timestamp" ? `${shown}+00` : shown,
       to,
     ),
-    inDuckDb: another === undefined && new RegExp(`^(${plain})$`).test(text) ? "same" : undefined,
+    inDuckDb:
+      another === undefined && !isSkipped && new RegExp(`^(${plain})$`).test(text) ? "same" : undefined,
   };
 }
 

@@ -79,7 +79,7 @@ export function timestampPlus(time: Typed, sign: string, interval: Typed, enviro
   );
   if (type.kind === "year-month") return moved;
   const micros = `${sign}epoch_us(${sql} - ${months} - to_days(CAST(day(${sql}) AS INTEGER)))`;
-  return { ...moved, sql: plusDaysAndMicros(moved, `${sign}day(${sql})`, `(${micros})`, environment) };
+  return typed(plusDaysAndMicros(moved, `${sign}day(${sql})`, `(${micros})`, environment), time.type);
 }
 
 function plusInterval(time: Typed, sign: string, interval: Typed, call: Call): Typed | undefined {
