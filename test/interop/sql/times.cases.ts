@@ -79,7 +79,42 @@ export const EXPRESSIONS = [
   "try_to_timestamp(concat(k, ':30 pm 1 mar 26'), 'h:mm a d MMM yy')",
 ];
 
+const overTexts = (items, texts) =>
+  `SELECT s, ${items.join(", ")} FROM VALUES ${texts
+    .split("|")
+    .map((text) => `('${text}')`)
+    .join(", ")} AS v(s)`;
+
 export const QUERIES = [
+  overTexts(
+    ["DATE", "TIMESTAMP", "TIMESTAMP_NTZ"].map((type) => `try_cast(s AS ${type})`),
+    "2026-03-01T|2026-03-01T1|2026-03-01 1:2:3.|2026-03-01 10:00Z|2026-03-01 10:00:00+1:3|2026-03-01 10:00:00+19|" +
+      "2026-07-01 10:00:00PST|2026-07-01 10:00:00 PDT|2026-07-01 10:00:00 EST|2026-03-01 10:00:00 Asia/seoul|" +
+      "2026-03-01 24:00:00|2026-03 10:00:00|-0001-02-03 04:05:06|0000-02-29|226-03-01|999999-01-01|2026-03-01 x|" +
+      "2026-03-08 02:30:00|1883-11-18 12:02:00|1969-12-31 23:59:59.9999999999|20260301|infinity",
+  ),
+  overTexts(
+    [
+      "yyyyMMdd",
+      "yyyyMMddHHmmssSSS",
+      "y-M-d",
+      "d-MMM-yy",
+      "HH:mm a",
+      "kk:mm",
+      "yyyy-D",
+      "MM-dd",
+      "H:mmX",
+      "H:mmxxx",
+    ].map((pattern) => `try_to_timestamp(s, '${pattern}')`),
+    "20260301|2026031|+120260301|20260301101112123|2026-3-1|2026-02-30|1-MAR-99|10:00 PM|13:00 pm|24:00|" +
+      "2026-366|2024-366|02-29|02-28|1:00z|1:00+0930|1:00+09:30|1:00+00:00|",
+  ),
+  overTexts(
+    ["YEAR TO MONTH", "DAY", "DAY TO SECOND", "HOUR TO MINUTE"].map(
+      (type) => `try_cast(s AS INTERVAL ${type})`,
+    ),
+    String.raw`-1|1-2|1-12|1 2:3:4.123456789|1 24:0:0|100:3|100:60|interval -\'-1\' day|1.5`,
+  ),
   `SELECT INTERVAL '1 2:3:4.5' DAY TO SECOND, INTERVAL '100:3.1' MINUTE TO SECOND, INTERVAL -'-1-2' YEAR TO MONTH,
      INTERVAL -1.5 SECONDS, INTERVAL 100 HOURS 1 SECOND, INTERVAL '1 week 1 microsecond', INTERVAL '1 YEAR -2 months'`,
   `SELECT DATE 'epoch', TIMESTAMP 'epoch', DATE '2026', DATE '-0044-03-15', DATE '+12026-03-01 x',
