@@ -154,6 +154,7 @@ describe.each(["iceberg", "delta"])("pruning in %s", (format) => {
     "ts > TIMESTAMP '2026-03-01 10:00:00+09:00'",
     "ts >= date_trunc('MONTH', now())",
     "s LIKE 'you%' OR s = 'z' || 'z'",
+    "startswith(s, 'you')",
   ];
   test.each(
     CONDITIONS.flatMap((condition) => [

@@ -16,8 +16,10 @@ import { LETTER_CASE } from "./letter-case";
 import { LIKE } from "./like";
 import { MAPS } from "./maps";
 import { MATH } from "./math";
+import { NUMBER_PICTURES } from "./number-pictures";
 import { PATTERNS } from "./patterns";
 import { PERCENTILES } from "./percentiles";
+import { PRINTING } from "./printing";
 import { RAISING } from "./raising";
 import { ROUNDING } from "./rounding";
 import { STATISTICS } from "./statistics";
@@ -28,6 +30,7 @@ import { TIME_BUILDERS } from "./time-builders";
 import { TIME_FIELDS } from "./time-fields";
 import { TIME_FORMATS } from "./time-formats";
 import { TIMES } from "./times";
+import { URLS } from "./urls";
 import { WINDOWS } from "./windows";
 
 const FAMILIES = [
@@ -47,18 +50,21 @@ const FAMILIES = [
   LIKE,
   MAPS,
   MATH,
+  NUMBER_PICTURES,
   PATTERNS,
   PERCENTILES,
+  PRINTING,
   RAISING,
   ROUNDING,
   STATISTICS,
   STRINGS,
   SUMS,
   TEXT_SEARCH,
+  TIMES,
   TIME_BUILDERS,
   TIME_FIELDS,
   TIME_FORMATS,
-  TIMES,
+  URLS,
   WINDOWS,
 ];
 

@@ -48,7 +48,7 @@ function like(call: Call, text: Typed, pattern: Typed, escape: string): Typed {
   const prefix = literal.split(escape)[0]?.replace(/[%_].*/s, "") ?? "";
   const sql = prefix === "" ? matches : `starts_with(${text.sql}, ${quoteText(prefix)}) AND ${matches}`;
   // Any escape character but the default was given with ESCAPE, which DuckDB reads too.
-  return typed(sql, BOOLEAN, isPlain || escape !== "\\" ? "same" : undefined);
+  return typed(sql, BOOLEAN, isPlain || !"\\%_".includes(escape) ? "same" : undefined);
 }
 
 function matching(call: Call, text: Typed, pattern: Typed, escape = "\\"): Typed {
