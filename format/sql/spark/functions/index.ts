@@ -2,6 +2,7 @@
 import { ACCESS } from "./access";
 import { AGGREGATES } from "./aggregates";
 import { ARITHMETIC } from "./arithmetic";
+import { ARRAY_SEARCH } from "./array-search";
 import { ARRAYS } from "./arrays";
 import { BITS } from "./bits";
 import { CHARACTERS } from "./characters";
@@ -12,6 +13,7 @@ import { ENCODINGS } from "./encodings";
 import { GENERATORS } from "./generators";
 import { HASHES } from "./hashes";
 import { ICEBERG_TRANSFORMS } from "./iceberg-transforms";
+import { LAMBDAS } from "./lambdas";
 import { LETTER_CASE } from "./letter-case";
 import { LIKE } from "./like";
 import { MAPS } from "./maps";
@@ -37,6 +39,7 @@ const FAMILIES = [
   ACCESS,
   AGGREGATES,
   ARITHMETIC,
+  ARRAY_SEARCH,
   ARRAYS,
   BITS,
   CHARACTERS,
@@ -46,6 +49,7 @@ const FAMILIES = [
   GENERATORS,
   HASHES,
   ICEBERG_TRANSFORMS,
+  LAMBDAS,
   LETTER_CASE,
   LIKE,
   MAPS,
