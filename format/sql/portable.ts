@@ -6,10 +6,10 @@ function quoted(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
-/** Only Spark reads a backslash as an escape, and an input box drops a line break, so such characters go by number. */
+/** These go by number: a backslash and the `$` of `${`, which Spark acts on, and line breaks, which an input box drops. */
 export function portableText(text: string): string {
   const pieces = text
-    .split(/(\\|(?=\p{Cc})\p{ASCII})/u)
+    .split(/(\\|\$(?=\{)|(?=\p{Cc})\p{ASCII})/u)
     .flatMap((piece, at) =>
       at % 2 === 1 ? `chr(${piece.charCodeAt(0)})` : piece === "" ? [] : quoted(piece),
     );

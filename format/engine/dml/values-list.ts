@@ -15,7 +15,7 @@ import type { Session } from "../session/session";
 const DEFAULT = /^default$/i;
 /** Literals that need no translator, which keeps a list of thousands of rows cheap. */
 const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
-const PLAIN_TEXT = /^('[^'\\]*'|NULL)$/i;
+const PLAIN_TEXT = /^(?!.*\$\{)('[^'\\]*'|NULL)$/is;
 const PLAIN_OTHER = /^(TRUE|FALSE|DATE '[\d-]{10}'|TIMESTAMP '[\d-]{10} [\d:.]+')$/i;
 
 export function ensureWidth(what: string, width: number, targets: readonly Field[]): void {

@@ -163,9 +163,7 @@ export async function predicateOf(
     const name = textOf(node.function_name).toLowerCase();
     const [column, pattern, extra] = argumentsOf(node);
     const field = columnOf(column);
-    // With no dialect, a query is first tried as it was written, and so with Spark's own name for starts_with.
-    const isPrefixTest =
-      extra === undefined && ["~~", "starts_with", "startswith", "prefix", "^@"].includes(name);
+    const isPrefixTest = extra === undefined && ["~~", "starts_with", "prefix", "^@"].includes(name);
     if (field?.type.kind !== "string" || !isPrefixTest) return ANY_ROW;
     const [text] = (await valuesOf(field, [pattern])) ?? [];
     if (typeof text !== "string") return ANY_ROW;

@@ -30,14 +30,13 @@ export function queryNames(session: Session, table: Table | undefined): QueryNam
   };
 }
 
-/** A transaction is left open, so that the query sees the same `now()` as its pruning. */
-async function withQuery<Result>(
+/** Returns a query that DuckDB can run in this session. A transaction is left open, so that it sees the same `now()` as its pruning. */
+export async function prepareQuery(
   session: Session,
   table: Table | undefined,
   text: string,
-  options: BindOptions,
-  use: (query: TranslatedQuery) => Promise<Result>,
-): Promise<Result> {
+  options: BindOptions = {},
+): Promise<TranslatedQuery> {
   const names = queryNames(session, table);
   const tokens = withTableViews(balancedTokens(text, session.scope.dialect), names.versions);
   await session.begin();
@@ -46,29 +45,18 @@ async function withQuery<Result>(
     tokens,
     (mode) => translateQuery(translationHost(session, names), { text, tokens }, mode),
     async ({ sql, translation, isVerbatim }) => {
-      const query = await bindTables(session, names, sql, options);
-      if (isVerbatim && session.scope.dialect === undefined)
+      // Whether DuckDB has a meaning for it must be known before files are listed, since its translation may prune more.
+      if (isVerbatim && session.scope.dialect === undefined && translation === undefined) {
+        const trial = await bindTables(session, names, sql, { ...options, isTrial: true });
         ensureNoColumnAsAlias(
           tokens,
-          query.schemas.flat().map(({ name }) => name),
+          trial.schemas.flat().map(({ name }) => name),
         );
-      return use({ ...query, translation });
+        await session.run(`DESCRIBE ${trial.sql}`);
+      }
+      return { ...(await bindTables(session, names, sql, options)), translation };
     },
   );
-}
-
-/** Returns a query that DuckDB can run in this session. It opens a transaction. */
-export function prepareQuery(
-  session: Session,
-  table: Table | undefined,
-  text: string,
-  options: BindOptions = {},
-): Promise<TranslatedQuery> {
-  return withQuery(session, table, text, options, async (query) => {
-    // Only binding it shows whether DuckDB has a meaning for it.
-    if (!session.isChange && session.scope.dialect === undefined) await session.run(`DESCRIBE ${query.sql}`);
-    return query;
-  });
 }
 
 /** For a condition or a value in a change, which may read the columns of `tables`. A transaction must be open. */
@@ -104,19 +92,10 @@ export async function runQuery(
   scope?: Scope,
 ): Promise<ResultSet & { readonly truncated: boolean }> {
   await using session = await openSession(signal, scope);
+  const { sql } = await prepareQuery(session, table, query, { taken: (limit ?? Infinity) + 1 });
   // DuckDB builds the whole result before returning any of it, so the limit must be in the query.
   const most = Math.min(limit ?? Infinity, LIMITS.resultRows.most) + 1;
-  const { sql, result } = await withQuery(
-    session,
-    table,
-    query,
-    { taken: (limit ?? Infinity) + 1 },
-    async (prepared) => ({
-      sql: prepared.sql,
-      result: await session.stream(`SELECT * FROM (${prepared.sql}) LIMIT ${most}`),
-    }),
-  );
-  const { columns, rows } = await readResult(result);
+  const { columns, rows } = await readResult(await session.stream(`SELECT * FROM (${sql}) LIMIT ${most}`));
   // The subquery adds a suffix to duplicate column names, so the original names come from the query itself.
   const mayBeRenamed = limit === undefined && columns.some(({ name }) => /[_:]\d+$/.test(name));
   const own = mayBeRenamed ? await session.connection.prepare(sql) : undefined;

@@ -1,7 +1,7 @@
 // Each use of a table in a query becomes a view of only the files and columns that it can need.
 import { realpath } from "node:fs/promises";
 import { collect } from "../../base/collections";
-import type { Scan } from "../../model/scan";
+import type { Scan, ScanFile } from "../../model/scan";
 import type { Field } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { QueryTable } from "../../model/work";
@@ -57,9 +57,10 @@ async function viewOf(
   const visible = withSqlNames(state.fields);
   const hidden = namedHiddenFields(withSqlNames(state.hiddenFields ?? []), use, mentioned);
   const fields = [...(use.needsEveryColumn ? visible : neededFields(visible, mentioned)), ...hidden];
-  const files = await (enoughRows < Infinity
-    ? firstFiles(session, state, enoughRows)
-    : collect(state.files(await predicateOf(session, visible, use), session.signal)));
+  let files: ScanFile[] = [];
+  if (enoughRows === Infinity)
+    files = await collect(state.files(await predicateOf(session, visible, use), session.signal));
+  else if (enoughRows > 0) files = await firstFiles(session, state, enoughRows);
   const used = fields.filter(({ name }) => use.needsEveryColumn || mentioned.has(name.toLowerCase()));
   if (isCopied) await ensureNoVariantNulls(session, state, files, used);
   const live = await readLiveRows(session, state, files, fields);
@@ -102,6 +103,8 @@ export interface BindOptions {
   /** A caller that only displays rows gives their number, and may not get the rest. Otherwise they are stored. */
   readonly taken?: number;
   readonly outer?: OuterScope;
+  /** Gives each table no rows, and opens none of its files. */
+  readonly isTrial?: boolean;
 }
 
 /**
@@ -112,7 +115,7 @@ export async function bindTables(
   session: Session,
   { table, find, versions }: QueryNames,
   sql: string,
-  { taken, outer }: BindOptions = {},
+  { taken, outer, isTrial = false }: BindOptions = {},
 ): Promise<PreparedQuery> {
   const root = await parseQuery(session, sql);
   const uses = tableUses(root);
@@ -135,9 +138,9 @@ export async function bindTables(
       readsFile ||= source.state.readsFile;
     } else {
       readsTable ||= table !== undefined && (await isSameTable(source.named.source, table));
-      const enoughRows = rowsNeeded(use, (use.select === root ? taken : undefined) ?? Infinity);
+      const enoughRows = isTrial ? 0 : rowsNeeded(use, (use.select === root ? taken : undefined) ?? Infinity);
       view = await (source.kind === "metadata"
-        ? metadataTableView(session, source.state, use, mentioned)
+        ? metadataTableView(session, isTrial ? { ...source.state, rows: [] } : source.state, use, mentioned)
         : viewOf(session, source.state, use, mentioned, { enoughRows, isCopied: taken === undefined }));
     }
     defined.push({ use, view, schema: session.uniqueName("rows") });

@@ -73,6 +73,7 @@ describe("a query", () => {
   test.each([
     ["spark", "SELECT reflect('a', 'b')", "unsupported", /the function reflect/],
     ["spark", "SELECT * FROM t PIVOT (count(*) FOR id IN (1))", "unsupported", /PIVOT/],
+    ["spark", "SELECT '${day}'", "unsupported", /a variable/],
     ["spark", "SELECT nmae FROM t", "invalid", /"nmae" was not found.*name/],
     ["spark", "SELECT coalese(n, 1) FROM t", "invalid", /Did you mean coalesce/],
     ["spark", "SELECT 10 / n FROM t", "invalid", /by zero/],
@@ -95,6 +96,7 @@ describe("a change with no dialect", () => {
     "UPDATE t SET n = CAST(amt AS INT) WHERE false",
     "UPDATE t SET n = 1 | 2 & id",
     "UPDATE t SET name = upper(name)",
+    "INSERT INTO t (id, name) VALUES (4, '${user}')",
     "UPDATE t SET name = n * 1e10",
     "INSERT INTO t (id, name) VALUES (4, TIMESTAMP '2026-03-01 10:00:00+09:00')",
     "INSERT INTO t (id) SELECT id FROM t ORDER BY n LIMIT 1",
@@ -147,6 +149,7 @@ describe.each(["iceberg", "delta"])("pruning in %s", (format) => {
     "NOT id BETWEEN 0 AND 2 + 3",
     "amt > 1.5",
     "st.a >= 9",
+    "startswith(s, 'y')",
     "d > '2026-03-01'",
     "d >= date_sub(current_date(), 7)",
     "d > to_date('01/03/2026', 'dd/MM/yyyy')",

@@ -1,4 +1,5 @@
 // Literals, names and stars.
+import { unsupported } from "../../../base/errors";
 import { isSameName } from "../../duckdb/tree";
 import { portableText } from "../../portable";
 import { inBackticks, sparkString } from "../../tokens";
@@ -17,7 +18,17 @@ const NUMBER_SUFFIX = /^(|[YSLFD]|BD)$/i;
 
 /** Text that has one reading with no dialect chosen. A raw literal is the easier to read, above all in a pattern. */
 function textAlone(text: string): string {
-  return text.includes("\\") && !/['\p{Cc}]/u.test(text) ? `r'${text}'` : portableText(text);
+  return text.includes("\\") && !/['\p{Cc}]|\$\{/u.test(text) ? `r'${text}'` : portableText(text);
+}
+
+/** Spark replaces `${name}` by a setting's value, or by nothing, even inside quotes. */
+function ensureNoVariable({ source, mode }: Context, { from, to }: Literal | IntervalLiteral): void {
+  const text = source.tokens.slice(from, to).find((token) => /\$\{\S+?\}/.test(token.text))?.text;
+  if (text === undefined) return;
+  const rewording = "Write the value itself, or keep the characters as '$' || '{'.";
+  throw mode === "spark"
+    ? unsupported(`Spark would replace a variable in ${text}, and Lakescope has none.`, rewording)
+    : new TwoMeaningsError(text, { spark: "replaces a variable in it", duckdb: "does not" }, rewording);
 }
 
 /** What the lexer would make of the token depends on the dialect. */
@@ -51,6 +62,7 @@ function ensureReadAlike(context: Context, node: Literal): void {
 export async function readLiteral(context: Context, node: Literal | IntervalLiteral): Promise<Reading> {
   const { host, mode, source } = context;
   const inSpark = (): Typed => (node.kind === "interval" ? intervalValue(node) : literalValue(node, host));
+  if (mode !== "mixed") ensureNoVariable(context, node);
   if (mode === "spark" || node.from === node.to) return onlyReading(inSpark());
   if (node.kind === "literal" && mode === "agreed") ensureReadAlike(context, node);
   const text = writtenText(context, node);

@@ -5,7 +5,7 @@ import { type Match, matchesOf } from "../regex/matcher";
 import { ensureSettled, parseRegex, parseReplacement } from "../regex/parser";
 import { toRe2 } from "../regex/re2";
 import { type Regex, lengthsOf } from "../regex/tree";
-import { notSpark, untranslated } from "../values/errors";
+import { notSpark } from "../values/errors";
 import { type Agreement, type Datum, type Typed, converted, literalOf, wholeNumberOf } from "../values/typed";
 import { BOOLEAN, INT, STRING, type SparkType, arrayOf } from "../values/types";
 import { lambda } from "../values/variables";
@@ -167,8 +167,6 @@ export const PATTERNS: Functions = {
           : { spark: "replaces every match", duckdb: "only the first" },
     }),
     coerce(_, ...args) {
-      if (args[2]?.literal?.includes("${") === true)
-        throw untranslated("${…} in a replacement, which Spark reads as a variable of the session,");
       // DuckDB has flags here, such as 'g'.
       const position = args[3]?.literal;
       if (typeof position !== "string" || Number(position) >= 1) return [];
