@@ -3,9 +3,10 @@ import { type Data, DataType as Arrow, Precision, RecordBatchReader, Vector } fr
 import { present, unsupported } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import { MICROS_PER_SECOND, dateText, timeText, timestampText } from "../../base/time";
+import { littleEndian } from "../../codec/variant";
 import type { ResultSet } from "../../model/plan";
 import { type Cell, asBuffer, decimalText } from "../../model/value";
-import { floatCell, littleEndian, variantCell } from "./variant";
+import { floatCell, variantCell } from "./variant";
 
 interface Column {
   /** The type's name as a table schema would write it, where tables have such a type. */

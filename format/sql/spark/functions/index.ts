@@ -13,6 +13,7 @@ import { ENCODINGS } from "./encodings";
 import { GENERATORS } from "./generators";
 import { HASHES } from "./hashes";
 import { ICEBERG_TRANSFORMS } from "./iceberg-transforms";
+import { JSON_TEXT } from "./json";
 import { LAMBDAS } from "./lambdas";
 import { LETTER_CASE } from "./letter-case";
 import { LIKE } from "./like";
@@ -33,6 +34,7 @@ import { TIME_FIELDS } from "./time-fields";
 import { TIME_FORMATS } from "./time-formats";
 import { TIMES } from "./times";
 import { URLS } from "./urls";
+import { VARIANTS } from "./variants";
 import { WINDOWS } from "./windows";
 
 const FAMILIES = [
@@ -49,6 +51,7 @@ const FAMILIES = [
   GENERATORS,
   HASHES,
   ICEBERG_TRANSFORMS,
+  JSON_TEXT,
   LAMBDAS,
   LETTER_CASE,
   LIKE,
@@ -69,6 +72,7 @@ const FAMILIES = [
   TIME_FIELDS,
   TIME_FORMATS,
   URLS,
+  VARIANTS,
   WINDOWS,
 ];
 

@@ -1,7 +1,8 @@
 // Types as Spark's casts and schema strings write them.
-import type { Cursor } from "../../cursor";
+import { TableError } from "../../../base/errors";
+import { Cursor } from "../../cursor";
 import { readType } from "../../types";
-import { untranslated } from "../values/errors";
+import { notSpark, untranslated } from "../values/errors";
 import {
   INTERVAL_UNITS,
   type IntervalUnit,
@@ -78,4 +79,21 @@ export function readSparkType(cursor: Cursor): SparkType {
   const type = acceptSparkType(cursor);
   if (type === undefined) throw cursor.unexpected("a type such as STRING, INT, DECIMAL(9, 2) or DATE");
   return type;
+}
+
+/** A schema in a string: a type, or a list of fields such as `id INT, name STRING`. */
+export function parseSchema(text: string): SparkType {
+  const readFields = (cursor: Cursor): SparkType => ({ kind: "struct", members: cursor.list(readMember) });
+  for (const read of [readSparkType, readFields])
+    try {
+      const cursor = new Cursor(text);
+      const type = read(cursor);
+      if (cursor.peek() === undefined) return type;
+    } catch (error) {
+      if (!(error instanceof TableError) || error.code !== "invalid") throw error;
+    }
+  throw notSpark(
+    `'${text.slice(0, 80)}' is neither a type nor a list of fields.`,
+    "Write one such as 'ARRAY<INT>' or 'id INT, name STRING'.",
+  );
 }

@@ -94,7 +94,11 @@ export function commonType(owner: string, types: readonly SparkType[], promotesT
     (common, type) => {
       const wider = widerType(common, type, promotesText);
       if (wider !== undefined) return wider;
-      throw notSpark(`${owner} cannot mix ${typeName(common)} with ${typeName(type)}.`, "CAST one of them.");
+      const hasVariant = common.kind === "variant" || type.kind === "variant";
+      throw notSpark(
+        `${owner} cannot mix ${typeName(common)} with ${typeName(type)}.`,
+        hasVariant ? "Cast the variant, as in payload:name::string." : "CAST one of them.",
+      );
     },
     { kind: "void" },
   );

@@ -40,6 +40,11 @@ export function entryType(key: SparkType, value: SparkType): SparkType {
 }
 
 export function ensureOrderable({ type }: Typed): void {
+  if (type.kind === "variant")
+    throw notSpark(
+      "A variant cannot be compared, sorted or grouped.",
+      "Cast it first, as in payload:name::string.",
+    );
   if (holds(type, ({ kind }) => ["map", "variant", "interval"].includes(kind)))
     throw notSpark(`Values of the type ${typeName(type)} cannot be compared, sorted or grouped.`);
 }
