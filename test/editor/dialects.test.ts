@@ -26,6 +26,7 @@ const picture = (name) =>
 async function quickFix(construct, title) {
   await text.find(construct);
   const fix = ui.page.locator(".action-widget .monaco-list-row", { hasText: title });
+  await text.editor.locator('[class*="codicon-"][class*="lightbulb" i], .lightBulbWidget').first().waitFor();
   await ui.page.keyboard.press("Control+.");
   await fix.waitFor();
   await picture(construct.replace(/\W/g, ""));

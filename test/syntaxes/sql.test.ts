@@ -15,7 +15,7 @@ test("the grammar tells keywords, names, text and comments apart", async () => {
     onigLib: Promise.resolve(oniguruma),
     loadGrammar: async () => source,
   });
-  const line = String.raw`select o.from, "where", 'a\', day(t1) /* a /* b */ c */ from o version as of 12 -- end`;
+  const line = String.raw`select o.from, "where", 'a\', day(t1), 'it\'s on' + r'\' + 7BD /* a /* b */ c */ from o version as of 12 -- end`;
   const { tokens } = (await registry.loadGrammar(source.scopeName)).tokenizeLine(line, textmate.INITIAL);
   const kindOf = (word) =>
     tokens
@@ -29,6 +29,9 @@ test("the grammar tells keywords, names, text and comments apart", async () => {
     "a\\": "string",
     day: "support",
     "1)": "source",
+    "on'": "string",
+    "r'": "string",
+    "7BD": "constant",
     "c */": "comment",
     version: "keyword",
     12: "constant",

@@ -11,7 +11,8 @@ import { SOURCE } from "./diagnostic-of";
 import type { Diagnostics } from "./diagnostics";
 import { rangeOf } from "./parsed-documents";
 import { REPAIR_COMMAND } from "./repair-command";
-import { scriptAt, scriptFixes } from "./sql";
+import { scriptAt } from "./sql";
+import { scriptFixes } from "./sql-fixes";
 import { type DocumentInfo, documentInfo } from "./document-info";
 
 const NOT_CURRENT = "This is an earlier version of its table, and committed files are never edited.";
@@ -64,9 +65,9 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
       : undefined;
   }
 
-  connection.onCodeAction(async ({ textDocument, context: { diagnostics } }, token) => {
+  connection.onCodeAction(async ({ textDocument, context: { diagnostics } }) => {
     const script = scriptAt(context, textDocument.uri);
-    if (script !== undefined) return scriptFixes(context, script, diagnostics, token);
+    if (script !== undefined) return scriptFixes(context, script, diagnostics);
     const document = documents.get(textDocument.uri);
     const info = document && documentInfo(document);
     const ours = diagnostics.filter(({ source }) => source === SOURCE);

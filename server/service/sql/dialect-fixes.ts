@@ -31,7 +31,7 @@ function respelling({ span, respellings }: SqlProblem, dialect: Dialect): SqlFix
 /** Puts SET before the statement and RESET after it, so that the other statements keep their meaning. */
 function enclosing(
   params: ScriptParams,
-  { span }: ScriptPart,
+  { span, state }: ScriptPart,
   { difference }: SqlProblem,
   dialect: Dialect,
 ): SqlFix {
@@ -42,12 +42,14 @@ function enclosing(
   const after = semicolon === undefined ? span.end : semicolon.start + 1;
   // A comment at the end of the line stays with its statement.
   const comment = semicolon && gap !== " " ? /^[ \t]*--[^\r\n]*/.exec(script.slice(after))?.[0] : undefined;
+  const restore =
+    state.dialect === params.dialect ? "RESET dialect" : `SET dialect = '${String(state.dialect)}'`;
   const end = after + (comment?.length ?? 0);
   return {
     title: `Use ${DIALECT_TITLES[dialect]}'s meaning in this statement${difference ? `: ${difference[dialect]}` : ""}`,
     changes: [
       { span: { start: span.start, end: span.start }, text: `SET dialect = '${dialect}';${gap}` },
-      { span: { start: end, end }, text: `${semicolon ? "" : ";"}${gap}RESET dialect;` },
+      { span: { start: end, end }, text: `${semicolon ? "" : ";"}${gap}${restore};` },
     ],
   };
 }
@@ -65,29 +67,34 @@ export async function dialectFixes(
   const problem = before.find(({ code }) => code === "sql-two-meanings");
   if (part === undefined || problem === undefined) return [];
 
-  /** `added` is the number of statements that the fix puts on each side. */
-  const holds = async (fix: SqlFix | undefined, added: number): Promise<boolean> => {
-    if (fix === undefined) return false;
+  /** The text of what a fix leaves marked. `added` is the number of statements that it puts on each side. */
+  const leftBy = async (fix: SqlFix, added: number): Promise<string[]> => {
     const fixed = { ...params, script: edited(script, fix) };
     const fixedParts = readScript(fixed.script, fixed);
     // A quote may end elsewhere in the other dialect.
-    if (fixedParts.length !== parts.length + 2 * added) return false;
+    if (fixedParts.length !== parts.length + 2 * added) return [fixed.script];
     const after = await checkScript(opener, fixed, work, fixedParts[parts.indexOf(part) + added]?.span.start);
     // A respelling settles one construct, and the statement may have another that the user must decide.
     const end = problem.span.end + fixed.script.length - script.length;
-    return after.every(({ code, message, span }) =>
+    const isExpected = ({ code, message, span }: SqlProblem): boolean =>
       code === "sql-two-meanings"
         ? added === 0 && (span.start >= end || span.start < problem.span.start)
-        : before.some((known) => known.message === message),
-    );
+        : before.some((known) => known.message === message);
+    return after
+      .filter((each) => !isExpected(each))
+      .map(({ code, span }) =>
+        code === "sql-two-meanings" ? fixed.script : fixed.script.slice(span.start, span.end),
+      );
   };
-  const fixes: SqlFix[] = [];
+  const tried: { fix: SqlFix; left: string[] }[] = [];
   for (const dialect of DIALECTS) {
     const [local, whole] = [respelling(problem, dialect), enclosing(params, part, problem, dialect)];
-    if (local !== undefined && (await holds(local, 0))) fixes.push(local);
-    else if (await holds(whole, 1)) fixes.push(whole);
+    const isEnough = local !== undefined && (await leftBy(local, 0)).length === 0;
+    tried.push(isEnough ? { fix: local, left: [] } : { fix: whole, left: await leftBy(whole, 1) });
   }
-  return fixes;
+  // A mistake in both readings, such as a misspelled name, was hidden by this mark, and says nothing against either.
+  const isInBoth = (text: string): boolean => tried.every(({ left }) => left.includes(text));
+  return tried.filter(({ left }) => left.every(isInBoth)).map(({ fix }) => fix);
 }
 
 /** The dialects in which a statement, or an operation on `table`, that was refused for two meanings passes the checks. */

@@ -4,6 +4,7 @@ import { QuerySyntaxError } from "../../../format/engine";
 import type { Span } from "../../../format/model/finding";
 import { originalTokens, spanOfEngineName, spanOfRewritten } from "../../../format/sql/error-span";
 import {
+  CHOOSE_DIALECT,
   SparkSyntaxError,
   TwoMeaningsError,
   hasTwoMeanings,
@@ -34,7 +35,9 @@ function twoMeanings({ tokens, span }: ScriptPart, error: TableError, placed: re
   );
   const holder = tokens.filter(({ kind, value }) => kind === "string" && value.includes(construct));
   const marked = exact ?? holder.slice(0, 1);
-  const remedy = known?.rewording ?? "Say which you mean, with a quick fix or with SET dialect.";
+  const remedy =
+    known?.rewording ??
+    error.remedy.replace(CHOOSE_DIALECT, "Say which you mean, with a quick fix or with SET dialect.");
   return {
     ...problemOf(
       "sql-two-meanings",

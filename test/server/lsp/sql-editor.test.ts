@@ -98,3 +98,41 @@ test("a statement run by itself sees the state above it, and SET beats a request
     (await ask("lakescope/rowCount", { table: tables[1].location, filter: `"name" = 'b'`, dialect })).rows;
   expect([await count("duckdb"), await count("spark")]).toEqual([1, 0]);
 });
+
+test("a mark for two meanings has its fixes, and goes when the editor chooses a dialect", async () => {
+  const editor = await opened({ hasViews: true });
+  await editor.edit(uri, 2, 'UPDATE people SET name = "id"');
+  const diagnostics = await editor.expectCodes(uri, ["sql-two-meanings"]);
+  const [{ range }] = diagnostics;
+  const fixes = await editor.ask("textDocument/codeAction", { range, context: { diagnostics } });
+  expect(fixes.map(({ edit }) => edit.changes[uri])).toEqual(
+    ["'id'", "`id`"].map((newText) => [{ range, newText }]),
+  );
+  await editor.connection.sendNotification("lakescope/dialectChosen", {
+    dialect: "spark",
+    isDialectChosen: true,
+  });
+  await editor.expectCodes(uri, []);
+});
+
+test("a refusal on a row's value offers both dialects, and choosing none overrides the settings", async () => {
+  const { ask } = await opened({ hasViews: true });
+  const scope = { tables, folder: temporaryFolder() };
+  writeFileSync(path.join(scope.folder, "lakescope.json"), '{"dialect": "spark"}');
+  const params = { ...scope, statement: "UPDATE people SET name = CAST(id AS DOUBLE) * 1e10", limit: 1 };
+  expect((await ask("lakescope/statement", params)).kind).toBe("change");
+  const refusal = {
+    message: expect.stringContaining("two meanings here"),
+    data: { dialects: ["spark", "duckdb"] },
+  };
+  await expect(ask("lakescope/statement", { ...params, isDialectChosen: true })).rejects.toMatchObject(
+    refusal,
+  );
+  const operation = {
+    kind: "update",
+    assignments: [{ column: ["name"], value: "CAST(id AS DOUBLE) * 1e10" }],
+  };
+  await expect(ask("lakescope/plan", { table: tables[1].location, operation })).rejects.toMatchObject(
+    refusal,
+  );
+});

@@ -165,6 +165,15 @@ describe("quick fixes", () => {
     ).toEqual(["spark", "duckdb"]);
   });
 
+  test("a mistake in both readings does not take the fixes away, and a view's construct has none", async () => {
+    expect(await fixesOf("UPDATE items SET name = tags[1], id = idd")).toHaveLength(2);
+    expect(
+      await fixesOf(
+        "CREATE TEMP VIEW v AS SELECT tags[1] AS a FROM items; INSERT INTO items (name) SELECT a FROM v",
+      ),
+    ).toEqual([]);
+  });
+
   test("two constructs are decided one after the other", async () => {
     const [, [, once]] = await fixesOf(`DELETE FROM items WHERE "name" = "open"`);
     expect((await fixesOf(once)).map(([, text]) => text)).toEqual([

@@ -211,7 +211,8 @@ export function unified(
 
 export function readExpression(context: Context, scope: Scope, node: Expression): Promise<Reading> {
   return readNode(context, scope, node).catch((error: unknown) => {
-    throw placed(error, context.source.tokens, node);
+    if (error instanceof Error) placed(error, context.source.tokens, node);
+    throw error;
   });
 }
 

@@ -23,9 +23,10 @@ function parseWhole<Node>(parser: Parser, read: (parser: Parser) => Node): Node 
     parser.expectEnd();
     return node;
   } catch (error) {
+    if (!(error instanceof TableError)) throw error;
     const from = Math.min(parser.index, parser.tokens.length - 1);
-    const here = (failure: unknown): unknown => placed(failure, parser.tokens, { from, to: from + 1 });
-    if (!(error instanceof TableError) || error.code !== "invalid") throw here(error);
+    const here = (failure: TableError): TableError => placed(failure, parser.tokens, { from, to: from + 1 });
+    if (error.code !== "invalid") throw here(error);
     const message = error.message.replace(/ at line \d+, column \d+/, "");
     throw here(
       new SparkSyntaxError({

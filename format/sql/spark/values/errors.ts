@@ -76,7 +76,7 @@ export function hasTwoMeanings({ code, message }: TableError): boolean {
 }
 
 /** The tokens from `from` up to `to`, among all those that were being translated. */
-export interface Place {
+interface Place {
   readonly tokens: readonly Token[];
   readonly from: number;
   readonly to: number;
@@ -85,12 +85,12 @@ export interface Place {
 const places = new WeakMap<Error, Place>();
 
 /** Notes what an error is about, for an editor to mark. The first note is kept, since it is the innermost. */
-export function placed<Failure>(
+export function placed<Failure extends Error>(
   error: Failure,
   tokens: readonly Token[],
   { from, to }: Omit<Place, "tokens">,
 ): Failure {
-  if (error instanceof Error && to > from && !places.has(error)) places.set(error, { tokens, from, to });
+  if (to > from && !places.has(error)) places.set(error, { tokens, from, to });
   return error;
 }
 
