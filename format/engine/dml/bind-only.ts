@@ -4,11 +4,12 @@ import { evolvesSchema } from "../../model/operation-traits";
 import type { Scan } from "../../model/scan";
 import { type Field, byName } from "../../model/schema";
 import { literal, positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
+import { ensureBoolean } from "../query/filter";
 import { describeQuery } from "../query/translation-host";
 import type { Session } from "../session/session";
 import { withDialectConversions } from "./conversions";
 import { namedMetadataFields } from "./named-metadata";
-import { type RowStatement, prepareStatement } from "./row-clauses";
+import { type RowStatement, ensureOneValueEach, prepareStatement } from "./row-clauses";
 import { prepareNewRows } from "./values-list";
 
 /** `query` has a column for each target. */
@@ -36,6 +37,13 @@ export async function bindRowStatement(session: Session, scan: Scan, statement: 
     const select = (some: typeof given): string =>
       `SELECT ${[...some.map(({ value }) => value), "1"].join(", ")} FROM ${from[when]} WHERE ${condition}`;
     await session.run(`DESCRIBE ${select(given)}`);
+    await ensureBoolean(session, `SELECT ${condition} FROM ${from[when]}`, "The condition");
+    if (given.length > 0)
+      await ensureOneValueEach(
+        session,
+        given.map(({ value }) => value),
+        from[when],
+      );
     if (evolvesSchema(statement)) continue;
     const whole = given.flatMap((each) => {
       const field = each.column.length === 1 ? byName(fields, each.column.join()) : undefined;

@@ -78,6 +78,8 @@ describe("what is marked is what the runner refuses", () => {
       "sql-two-meanings",
     ],
     ["duckdb", `DELETE FROM items WHERE "name" = tags[1]`],
+    ["duckdb", "«DELETE FROM items WHERE id»", "sql-illegal"],
+    ["duckdb", "«UPDATE items SET id = max(id)»", "sql-illegal"],
     ["duckdb", "SELECT «nvl»(name, 'x') FROM items", "sql-unknown-name"],
     [
       "spark",
