@@ -86,7 +86,9 @@ test("one quick fix respells a name, and another sets the dialect of its stateme
   await quickFix("= tags", "Use Spark's meaning in this statement");
   await eventually(() => ui.editorText()).toContain("RESET dialect;");
   await eventually(marks).toBe(1);
-  await text.find("= tags");
+  await text.line("DELETE").click();
+  await eventually(() => status().innerText()).toContain("None");
+  await text.line("= tags").click();
   await eventually(() => status().innerText()).toContain("Spark (SET)");
   await picture("fixed");
   await ui.page.keyboard.press("Control+Enter");

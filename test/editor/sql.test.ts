@@ -11,7 +11,7 @@ import { Workbench } from "./support/workbench.mjs";
 
 const cli = commandLine(cliScript);
 const SCRIPT = `SELECT p.name, o.status FROM orders o JOIN people p ON p.id = o.who ORDER BY 1;
-UPDATE orders SET status = 'paid' WHERE "status" = 'open' AND orders.who = 1;
+UPDATE orders SET status = 'paid' WHERE status = 'open' AND orders.who = 1;
 `;
 
 let editor, ui, text, workspace;

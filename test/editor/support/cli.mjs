@@ -12,9 +12,9 @@ export function commandLine(script, variables = {}) {
   return {
     demo: (folder) => run("demo", folder),
 
-    /** The rows of the last statement. */
+    /** The rows of the last statement. The tests' tables are made with DuckDB's SQL. */
     async sql(table, statements) {
-      const lines = (await run("sql", table, statements, "--json")).trim().split("\n");
+      const lines = (await run("sql", table, statements, "--json", "--dialect", "duckdb")).trim().split("\n");
       return JSON.parse(lines.at(-1)).rows;
     },
   };
