@@ -16,7 +16,7 @@ import {
   tokenize,
 } from "./tokens";
 
-export interface EngineSql {
+interface EngineSql {
   readonly sql: string;
   /**
    * Each past version, and each file with options, is rewritten to a table in a schema of its own. This maps those
