@@ -29,7 +29,7 @@ true
 
 {"a":1e2,"b":1.0E-5,"":1,"a.b":2}
 {"a":true,"b":"2026-03-01","c":[1.5]}
-`).map((text) => `'${text.replace(/['\\]/g, "\\$&")}'`);
+`).map((text) => `'${text.replaceAll("\\", "\\\\").replaceAll("'", "\\u0027")}'`);
 
 /** Each is of the document `j`. */
 const OF_DOCUMENTS = lines(String.raw`
