@@ -1,5 +1,6 @@
 // DuckDB's own syntax tree of a query: checked to be read-only, edited, and turned back into SQL.
 import { DuckDBInstance } from "@duckdb/node-api";
+import { groupBy } from "../../base/collections";
 import { TableError, invalid, present, tooDeep } from "../../base/errors";
 import {
   type JsonObject,
@@ -108,6 +109,12 @@ export async function parseQuery(
   nodesOf(root).forEach(ensureReadOnly);
   for (const operand of nodesOf(root).flatMap(nullTestedOperands))
     for (const name of namesOf(operand.column_names).slice(-1)) session.nullTested.add(name.toLowerCase());
+  // A test of an alias is a test of its column. A set's loop also visits what is added during it.
+  const aliased = nodesOf(root).filter((node) => node.class === "COLUMN_REF" && textOf(node.alias) !== "");
+  const byAlias = groupBy(aliased, ({ alias }) => textOf(alias).toLowerCase());
+  for (const tested of session.nullTested)
+    for (const column of byAlias.get(tested) ?? [])
+      for (const name of namesOf(column.column_names).slice(-1)) session.nullTested.add(name.toLowerCase());
   return root;
 }
 

@@ -97,6 +97,15 @@ export function v3Tests(lake) {
 
     await table.spark.run("INSERT INTO t VALUES (4, parse_json('null'), NULL)");
     await expect(table.run(COMPACT_ALL)).rejects.toThrow("JSON null in v");
+
+    await table.spark.run(
+      `INSERT INTO t VALUES (5, parse_json('{"p":1.50,"n":null,"o":{"b":[1e3]}}'), NULL)`,
+    );
+    const paths = `SELECT id, v:p::string AS p, v:n IS NULL AS absent, v:o::string AS o FROM t WHERE v:p::int = 1`;
+    expect(await table.spark.records(paths)).toEqual([
+      { id: 5, p: "1.5", absent: false, o: '{"b":[1000.0]}' },
+    ]);
+    expect(await table.rows(paths)).toEqual([[5, "1.5", false, '{"b":[1000.0]}']]);
   });
 
   it("writes nanoseconds that Java and PyIceberg read", async () => {

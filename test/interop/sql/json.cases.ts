@@ -95,6 +95,8 @@ export const QUERIES = lines(String.raw`
 SELECT id, p, q FROM VALUES (1, '{"a":1.50,"b":[1, 2],"a":null}'), (2, '[1]'), (3, NULL) AS t(id, j) LATERAL VIEW json_tuple(j, 'a', 'b') e AS p, q
 SELECT from_json('{"a":1}', 'array<struct<a:int>>'), from_json('{"b":1,"a":[2]}', 'map<string,string>'), from_json('{"a":200,"d":"2026-03-01"}', 'a TINYINT, d DATE')
 SELECT v:n IS NULL, is_variant_null(v:n), v:m IS NULL FROM (SELECT parse_json(j) AS v FROM VALUES ('{"n":null}'), ('{}') AS t(j) ORDER BY j)
+SELECT schema_of_json('{"b":1,"a":[1,2.5,""],"c":null,"d e":[],"g":12345678901234567890123,"h":[{"x":1},{"y":true,"x":"a"}],"Z":[[1],2]}')
+SELECT from_json('{"id":2,"at":{"x":1}}', schema_of_json('{"id":1,"at":{"x":0.5}}'))
 SELECT parse_json('{"a":1,"a":2}')
 SELECT parse_json('{"a":"x"}'):a::int
 SELECT parse_json('{"a":"x"}'):a = 'x'

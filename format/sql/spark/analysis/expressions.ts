@@ -1,5 +1,4 @@
 // Gives each expression its type and its SQL.
-import { invalid } from "../../../base/errors";
 import { cast } from "../casts/cast";
 import { FUNCTIONS } from "../functions";
 import type { Call as Use } from "../functions/definition";
@@ -16,6 +15,7 @@ import { applyFunction, definitionOf } from "./functions";
 import { expandStar, readLiteral, readName } from "./leaves";
 import { type Operand, finalReading, readConstruct } from "./readings";
 import { type Scope, columnOf, noSuchColumn, withLevels } from "./scope";
+import { castsVariantPath, ensureVariantsFit } from "./variant-paths";
 
 /** Functions that may be written with no brackets. */
 const BARE_FUNCTIONS = /^current_(date|timestamp)$/i;
@@ -70,7 +70,11 @@ async function readOperands(context: Context, scope: Scope, node: Call): Promise
 /** DuckDB has other syntax for lambdas. It binds to_timestamp of a date in quotes, and then fails to read it as a number. */
 function isSparkOnly(node: Call, operands: readonly Operand[]): boolean {
   if (node.name === "to_timestamp" && /^\d{4}-\d/.test(operands[0]?.value.literal ?? "")) return true;
-  return node.isSparkOnly === true || operands.some(({ value }) => value.variables !== undefined);
+  return (
+    node.isSparkOnly === true ||
+    castsVariantPath(node) ||
+    operands.some(({ value }) => value.variables !== undefined)
+  );
 }
 
 /** A generator is read only where `isGenerating` says that one may stand. */
@@ -100,8 +104,7 @@ export async function readCall(
       ? new TwoMeaningsError(text, difference, "Add brackets.")
       : notSpark(`${text} needs brackets.`);
   }
-  if (name === ":" && operands[0]?.value.type.kind !== "variant")
-    throw notVariant(context, node, operands[0]?.value);
+  ensureVariantsFit(context, node, operands[0]?.value);
 
   async function inSpark(values: readonly Typed[]): Promise<Typed> {
     const definition = definitionOf(name);
@@ -141,15 +144,6 @@ export async function readCall(
       : undefined,
   });
   return { ...reading, isRequired: ["count", "row_number", "rank", "dense_rank"].includes(name) };
-}
-
-/** It is not a `NotSparkError`, since DuckDB would then read the text, and take the column for an alias. */
-function notVariant(context: Context, node: Call, operand: Typed | undefined): Error {
-  const type = operand === undefined ? "" : ` is ${typeName(operand.type)}, and`;
-  return invalid(
-    `In ${writtenText(context, node)}, what stands before the colon${type} is not a variant.`,
-    "For JSON text, write parse_json(column):field. For an alias, write value AS name.",
-  );
 }
 
 async function readSubquery(context: Context, scope: Scope, node: Subquery): Promise<Reading> {

@@ -1,12 +1,13 @@
 // Functions of JSON text.
 import { cast } from "../casts/cast";
+import { schemaOf } from "../json/inference";
 import { type JsonNode, type Malformed, readJson } from "../json/parse";
 import { textAt, textSteps } from "../json/paths";
 import { bareText } from "../json/print";
 import { recordOf } from "../json/records";
 import { parseSchema } from "../syntax/types";
 import { notSpark, untranslated } from "../values/errors";
-import { type Datum, type Typed, converted } from "../values/typed";
+import { type Datum, type Typed, converted, literalOf } from "../values/typed";
 import {
   INT,
   STRING,
@@ -109,6 +110,15 @@ export const JSON_TEXT: Functions = {
       if (/^\s*\{.*"(fields|elementType|keyType)"/s.test(literal ?? ""))
         throw untranslated("from_json with a schema in JSON, and not such as 'id INT, name STRING',");
       return fromJson(call, text, parseSchema(literal ?? ""));
+    },
+  },
+  schema_of_json: {
+    takes: "=string!, map?",
+    translate(_, { literal }, ...options) {
+      if (options.length > 0) throw untranslated("schema_of_json with options");
+      const node = readJson(literal ?? "", { singleQuotes: true, nonFiniteNumbers: true });
+      if (node.kind === "malformed") throw untranslated("schema_of_json of text that is not JSON");
+      return literalOf(schemaOf([node]));
     },
   },
   to_json: toJson,
