@@ -3,7 +3,7 @@ import { invalid, present } from "../../base/errors";
 import { isObject } from "../../base/json";
 import { ANY_ROW, type Predicate, isAnyRow } from "../../model/predicate";
 import type { Scan, ScanFile } from "../../model/scan";
-import type { Field } from "../../model/schema";
+import { type Field, mapFields } from "../../model/schema";
 import type { Work } from "../../model/work";
 import { expressionTokens } from "../../sql/dialect";
 import { isEmptyCondition } from "../../sql/tokens";
@@ -53,7 +53,12 @@ export async function checkedExpression(
       const [edited = sql] = isEdited
         ? await expressionsSql(session, [root.where_clause].filter(isObject))
         : [];
-      const nulls = fields.map(({ type }, at) => `${literal(type, null)} AS c${at}`);
+      // DuckDB has no struct without fields, such as a manifest's partition can be.
+      const nulls = mapFields(fields, (field) =>
+        field.type.kind === "struct" && field.type.fields.length === 0
+          ? { ...field, type: { kind: "unknown" } }
+          : field,
+      ).map(({ type }, at) => `${literal(type, null)} AS c${at}`);
       await session.run(
         `DESCRIBE SELECT 1 FROM ${asTable(fields, `SELECT ${nulls.join(", ")}`)} WHERE ${edited}`,
       );

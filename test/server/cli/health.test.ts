@@ -65,7 +65,10 @@ test("two tags share a file, and a lost snapshot spoils only the account of stor
   const list = path.basename((await table.metadata()).snapshots[0]["manifest-list"]);
   rmSync(path.join(table.location, "metadata", list));
   const { status, stdout, stderr } = await health(table, { json: true });
-  expect([status, JSON.parse(stdout)]).toEqual([2, { findings: [], storage: null }]);
+  expect([status, JSON.parse(stdout)]).toEqual([
+    2,
+    { findings: [], storage: null, error: expect.objectContaining({ code: "not-found" }) },
+  ]);
   expect(stderr).toContain(list);
   expect((await lint(table)).join()).not.toContain("maintenance-due");
 });

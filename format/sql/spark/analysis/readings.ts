@@ -4,7 +4,7 @@ import { toDuckDbSql } from "../../dialect";
 import { failure, quoteText } from "../../duckdb/sql-text";
 import type { Token } from "../../tokens";
 import type { Located } from "../syntax/tree";
-import { CHOOSE_DIALECT, NotSparkError, TwoMeaningsError } from "../values/errors";
+import { CHOOSE_DIALECT, NotSparkError, TwoMeaningsError, notSpark } from "../values/errors";
 import { type Typed, typed } from "../values/typed";
 import {
   type SparkType,
@@ -140,6 +140,11 @@ export function finalReading(context: Context, reading: Reading): Reading {
   return settled(reading);
 }
 
+/** Text to Spark's own functions, but what DuckDB does with it, as in `x::JSON::VARIANT`, has no second meaning. */
+function isJson({ type }: Typed): boolean {
+  return type.kind === "foreign" && type.name === "JSON";
+}
+
 async function agreedReading(
   context: Context,
   construct: Construct,
@@ -159,11 +164,16 @@ async function agreedReading(
   const text = (): string => writtenText(context, construct.at);
   let spark: Typed;
   try {
+    if (sparks.some(isJson)) throw notSpark("Spark has no JSON type.");
     spark = await construct.inSpark(sparks);
   } catch (error) {
     if (error instanceof NotSparkError) {
       const other = inherited === undefined ? undefined : await inDuckDb(context, construct, sparks);
-      return { value: own, spark: asSparkValue(other ?? own), doubt: other && inherited };
+      return {
+        value: own,
+        spark: isJson(own) ? (other ?? own) : asSparkValue(other ?? own),
+        doubt: other && inherited,
+      };
     }
     if (!(error instanceof TableError) || error.code !== "unsupported") throw error;
     throw new TwoMeaningsError(text(), {

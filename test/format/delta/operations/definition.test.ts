@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { FIRST_PROTOCOL, protocolToJson, withFeature } from "../../../../format/delta/log/protocol";
 import { commitOf, editedSchema, writeCommit, writerFeatures } from "../../../support/delta";
+import { runScript } from "../../../support/scripts";
 import { newTable, work } from "../../../support/tables";
 
 const TABLE =
@@ -96,7 +97,9 @@ describe("rules on rows", () => {
     await expect(table.run("ALTER TABLE t ADD CONSTRAINT big CHECK (id > 1)")).rejects.toThrow(
       "does not hold for 1 row",
     );
-    await table.run(`ALTER TABLE t ADD CONSTRAINT Short CHECK (length("name") < 3)`);
+    const quoted = `ALTER TABLE t ADD CONSTRAINT Short CHECK (length("name") < 3)`;
+    await expect(table.run(quoted)).rejects.toThrow("two meanings");
+    await runScript(table, `SET dialect = duckdb; ${quoted}`);
     expect(commitOf(table, 2).metaData[0].configuration).toEqual({
       "delta.constraints.short": "length(`name`) < 3",
     });
@@ -124,8 +127,8 @@ describe("rules on rows", () => {
     writeCommit(table, 2, invariant('name != "city"'));
     await table.run("INSERT INTO t VALUES (2, 'same', 'same')");
     await expect(table.run("INSERT INTO t VALUES (3, 'city', 'x')")).rejects.toThrow("The invariant on name");
-    writeCommit(table, 4, invariant("soundex(name) = 'A000'"));
-    await expect(table.run("INSERT INTO t VALUES (3, 'a', 'x')")).rejects.toThrow("this use of soundex");
+    writeCommit(table, 4, invariant("xpath_int(name, 'a') = 1"));
+    await expect(table.run("INSERT INTO t VALUES (3, 'a', 'x')")).rejects.toThrow("the function xpath_int");
   });
 
   test("a generated column is worked out, checked when given, and follows an update", async () => {
@@ -210,12 +213,9 @@ test.each([
   ["ALTER TABLE t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'id')", "cannot become id"],
   ["ALTER TABLE t SET TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '30 days')", "cannot be 30 days"],
   ["ALTER TABLE t ADD CONSTRAINT c CHECK (id)", "not true or false"],
-  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > = 1)", "an operator with a space"],
-  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > 1_000)", "the number 1_000"],
-  [
-    "ALTER TABLE t ADD CONSTRAINT c CHECK (year(name) > 1)",
-    "The constraint c (year(name) > 1) cannot be evaluated",
-  ],
+  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > = 1)", "Expected an expression, but found ="],
+  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > 1_000)", "1_000 is not a number"],
+  ["ALTER TABLE t ADD CONSTRAINT c CHECK (size(name) > 1)", "The constraint c (size(name) > 1) is beyond"],
   [
     "ALTER TABLE t ADD CONSTRAINT c CHECK (city IS NOT NULL); INSERT INTO t VALUES (1, 'a', '')",
     "The constraint c",
