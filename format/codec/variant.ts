@@ -4,7 +4,7 @@ import { type DataType, MAX_DECIMAL_PRECISION, type SIMPLE_KINDS, type Scalar } 
 import { signedFromBytes } from "../model/value";
 
 /** Makes something of each part of a variant, from the leaves up. */
-export interface VariantVisitor<Result> {
+interface VariantVisitor<Result> {
   readonly null: Result;
   /** Integers of up to 32 bits are ints. A long, a decimal (unscaled), a date and a time are bigints. */
   scalar(type: DataType, value: Scalar): Result;

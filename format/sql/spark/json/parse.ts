@@ -16,7 +16,7 @@ export interface Malformed {
 }
 
 /** What is allowed beyond the standard. Each of Spark's functions has its own choice. */
-export interface Leniency {
+interface Leniency {
   readonly singleQuotes?: boolean;
   readonly controlCharacters?: boolean;
   readonly nonFiniteNumbers?: boolean;
