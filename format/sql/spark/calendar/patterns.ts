@@ -7,7 +7,7 @@ export type PatternItem =
   | { readonly letter: string; readonly count: number }
   | { readonly optional: readonly PatternItem[] };
 
-export type PatternUse = "printing" | "reading";
+type PatternUse = "printing" | "reading";
 
 export const MONTH_NAMES =
   "January February March April May June July August September October November December".split(" ");
