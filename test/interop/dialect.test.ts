@@ -45,8 +45,9 @@ test("every built-in function's own examples give Spark's answer, or are refused
   const examples = [
     ...new Set(functions.flatMap(([name, queries]) => (/reflect|java_method/.test(name) ? [] : queries))),
   ];
+  // These give a random value or the time, or break a tie in no promised way.
   const changing =
-    /\b(rand|randn|random|uniform|randstr|uuid|shuffle|now|curdate|localtimestamp|current_(date|timestamp))\b|unix_timestamp\(\)/i;
+    /mode\(col, false\)|\b(rand|randn|random|uniform|randstr|uuid|shuffle|now|curdate|localtimestamp|current_(date|timestamp))\b|unix_timestamp\(\)/i;
   const verdicts = await judgeQueries(
     spark,
     examples.filter((query) => !changing.test(query)),

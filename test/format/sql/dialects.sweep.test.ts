@@ -38,6 +38,9 @@ describe("a query", () => {
     ["SELECT tag FROM t LATERAL VIEW explode(tags) e AS tag WHERE id // 2 = 1 ORDER BY 1", ["a", "b"]],
     ["SELECT list_sum([n, size(tags)])::INT FROM t WHERE date_sub(d, 1) = DATE '2026-02-28'", [9]],
     ["SELECT nvl(sum(n), 0)::INT FROM t", [7]],
+    ["SELECT day(date_sub(d, day(d) - 1))::INT FROM t WHERE id = 2", [1]],
+    ["SELECT nvl(year(d), 0) FROM t GROUP BY year(d) ORDER BY 1", [0, 2026]],
+    ["SELECT unix_seconds(TIMESTAMP '1970-01-01 00:01:00')::INT", [60]],
     ["SELECT items.price FROM t WHERE id = 1", [[5]]],
     ["SELECT max(id)::INT FROM range(3)", [2]],
     ["SELECT year(to_timestamp('2026-03-01 10:00:00'))::INT", [2026]],
@@ -122,6 +125,7 @@ describe("a change with no dialect", () => {
     "UPDATE t SET n = nvl(n, 0) + size(tags), tags = ['x'] WHERE id // 2 = 0",
     "INSERT INTO t (id) SELECT row_number() OVER (ORDER BY id, n DESC, d NULLS LAST) FROM t ORDER BY n",
     "INSERT INTO t (id, name) SELECT count(*), lower(name) || '!' FROM t GROUP BY lower(name)",
+    "DELETE FROM t WHERE id IN (SELECT unnest(range(1, 3))) OR array_contains([NULL, 'x'], name)",
     "DELETE FROM t WHERE id = ANY (SELECT 1)",
   ])("%s has one", async (sql) => {
     const [shown] = await preview(undefined, sql);

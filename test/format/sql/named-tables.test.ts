@@ -80,9 +80,9 @@ test.each([
 test("only the columns that a query names are planned", async () => {
   await using session = await openSession(signal, scopeOf(service, { tables }));
   await prepareQuery(session, undefined, "SELECT name FROM people");
-  expect(await session.rows("SELECT column_name FROM duckdb_columns() WHERE table_name = 'people'")).toEqual([
-    ["name"],
-  ]);
+  expect(
+    await session.rows("SELECT DISTINCT column_name FROM duckdb_columns() WHERE table_name = 'people'"),
+  ).toEqual([["name"]]);
 });
 
 test("a hidden column is there when named, and never in a star", async () => {

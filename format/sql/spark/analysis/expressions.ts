@@ -18,7 +18,7 @@ import { type Scope, columnOf, noSuchColumn, withLevels } from "./scope";
 import { castsVariantPath, ensureVariantsFit } from "./variant-paths";
 
 /** Functions that may be written with no brackets. */
-const BARE_FUNCTIONS = /^current_(date|timestamp)$/i;
+const BARE_FUNCTIONS = /^(current_(date|time|timestamp|user)|session_user|user)$/i;
 
 async function readLambda(
   context: Context,
@@ -237,8 +237,14 @@ export async function conditionSql(
   node: Expression,
   owner = "The condition",
 ): Promise<string> {
-  if (node.kind !== "call" || (node.name !== "and" && node.name !== "or"))
-    return booleanSql(finalReading(context, await readExpression(context, scope, node)), owner);
+  if (node.kind !== "call" || (node.name !== "and" && node.name !== "or")) {
+    const { value, spark, doubt } = await readExpression(context, scope, node);
+    const sql = booleanSql(onlyReading(value), owner);
+    if (doubt === undefined) return sql;
+    // Null and false both leave a row out, so that difference does not count.
+    const isTrue = (each: string): Typed => typed(`(${each} IS TRUE)`, BOOLEAN);
+    return finalReading(context, { value: isTrue(sql), spark: isTrue(spark.sql), doubt }).value.sql;
+  }
   const terms: string[] = [];
   for (const term of node.args) terms.push(await conditionSql(context, scope, term, owner));
   return `(${terms.join(` ${node.name.toUpperCase()} `)})`;

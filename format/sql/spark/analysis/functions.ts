@@ -16,6 +16,8 @@ export function definitionOf(name: string): SparkFunction {
   const definition = FUNCTIONS.get(name);
   if (definition !== undefined) return definition;
   if (name === "") throw notSpark("Spark does not have this syntax.");
+  if (name === "range")
+    throw notSpark("Spark's range gives rows, so it stands only in FROM.", "For an array, use sequence.");
   if (BUILT_IN_NAMES.has(name)) throw untranslated(`the function ${name}`);
   if (!/^[\w.]+$/.test(name) || name === "div") throw untranslated(name.toUpperCase());
   const guess = name.length > 3 ? nearest(name, [...FUNCTIONS.keys()], name.length > 6 ? 2 : 1) : undefined;

@@ -32,7 +32,7 @@ async function groupingSql(
   keys.push(key);
   // A select item may hold either reading of the key, so rows are grouped by each.
   const readings = key.doubt === undefined ? [key] : [finalReading(context, key), key];
-  const isRetyped = context.mode === "agreed" && key.spark.sql !== key.value.sql;
+  const isRetyped = key.spark.sql !== key.value.sql;
   return [...readings, ...(isRetyped ? [onlyReading(key.spark)] : [])].map(keySql);
 }
 

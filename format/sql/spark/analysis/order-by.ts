@@ -44,6 +44,8 @@ export async function orderSql(
     first?.key.kind === "name" &&
     isSameName(writtenText(context, first.key), "all") &&
     findColumn(context, scope, ["all"]) === undefined;
+  // A name that several items have means the column of FROM.
+  const inputs = { ...scope, levels: scope.inputLevels ?? scope.levels };
   const sorts: string[] = [];
   if (isAll)
     sorts.push(...items.map(({ reading }, at) => sortSql(context, first, reading, isLimited, at + 1)));
@@ -55,7 +57,8 @@ export async function orderSql(
       (context.mode !== "agreed" || !writtenText(context, key).startsWith('"'));
     const named = isBare ? items.filter(({ name }) => isSameName(name, key.path[0])) : [];
     const chosen = named.length === 1 ? named[0] : items[positionOf(key, items, "ORDER BY") ?? -1];
-    const reading = chosen?.reading ?? (await readExpression(context, scope, key));
+    const reading =
+      chosen?.reading ?? (await readExpression(context, named.length > 1 ? inputs : scope, key));
     const at =
       chosen === undefined
         ? items.findIndex(

@@ -5,12 +5,13 @@ import { failure, quoteText } from "../../duckdb/sql-text";
 import type { Token } from "../../tokens";
 import type { Located } from "../syntax/tree";
 import { CHOOSE_DIALECT, NotSparkError, TwoMeaningsError, notSpark } from "../values/errors";
-import { type Typed, typed } from "../values/typed";
+import { type Typed, converted, typed } from "../values/typed";
 import {
   type SparkType,
   engineType,
   isAnsiInterval,
   isDatetime,
+  isIntegral,
   isNested,
   isNumeric,
   typeName,
@@ -192,17 +193,34 @@ async function agreedReading(
   return { value, spark, doubt: inherited ?? (spark.inDuckDb === "same" ? undefined : text()) };
 }
 
+/** DuckDB's value. Spark's functions get it with the type that Spark would give it, such as int for `day(d)`. */
+async function mixedReading(context: Context, construct: Construct): Promise<Reading> {
+  const { operands, inSpark } = construct;
+  const own = await inDuckDb(
+    context,
+    construct,
+    operands.map(({ value }) => value),
+  );
+  const sparks = inSpark(operands.map(({ spark }) => spark));
+  if (own === undefined) {
+    context.isRewritten = true;
+    return onlyReading(await sparks);
+  }
+  const spark = await sparks.catch((error: unknown) => {
+    if (error instanceof NotSparkError || (error instanceof TableError && error.code === "unsupported"))
+      return undefined;
+    throw error;
+  });
+  if (spark?.inDuckDb === "same") return { value: own, spark };
+  const isNarrower = spark !== undefined && [own, spark].every(({ type }) => isIntegral(type));
+  return { value: own, spark: isNarrower ? { ...own, ...converted(own.sql, spark.type) } : own };
+}
+
 export async function readConstruct(context: Context, construct: Construct): Promise<Reading> {
   const { operands, inSpark } = construct;
   const values = operands.map(({ value }) => value);
   if (context.mode === "spark") return onlyReading(await inSpark(values));
-  if (context.mode === "mixed") {
-    const own = await inDuckDb(context, construct, values);
-    if (own !== undefined) return onlyReading(own);
-    const value = await inSpark(values);
-    context.isRewritten = true;
-    return onlyReading(value);
-  }
+  if (context.mode === "mixed") return mixedReading(context, construct);
   const reading = await agreedReading(context, construct, operands);
   if (
     reading.doubt === undefined ||

@@ -93,6 +93,11 @@ export async function selectSql(
     ...outer,
     levels: [...levels, ...outer.levels],
   });
+  // These keys add a column, which the select list would be told is missing.
+  const spans =
+    node.groupBy === "all" ? [] : node.groupBy?.flatMap((key) => (key.kind === "call" ? key.name : []));
+  if (spans?.some((name) => /^(session_)?window$/.test(name)) === true)
+    throw untranslated("grouping by a time window");
   const items = await selectItems(context, within(inputs), node, from);
   const aliases = reusable(items).map((item) => ({ ...item, table: [] }));
   const inputsFirst = within(inputs, aliases);

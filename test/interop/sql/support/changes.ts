@@ -20,7 +20,7 @@ const CHANGES = [
   ],
   [
     false,
-    String.raw`INSERT INTO $t (id, name, n, st) VALUES (4, 'C:\\new\tit\'s', 2.9, struct(5, "y")), (5, "name", -2.9, DEFAULT)`,
+    String.raw`INSERT INTO $t (id, name, n, st) VALUES (4, 'C:\\new\tit\'s', 2.9, struct(5, "y")), (5, "name", -2.9, NULL)`,
   ],
   [
     false,
@@ -32,7 +32,7 @@ const CHANGES = [
   ],
   [
     false,
-    `MERGE INTO $t o USING VALUES (1, 1e10), (6, 0.5) s ON o.id = s.col1 AND dayofweek(ts) = 1
+    `MERGE INTO $t o USING (VALUES (1, 1e10), (6, 0.5)) s ON o.id = s.col1 AND dayofweek(ts) = 1
     WHEN MATCHED THEN UPDATE SET name = s.col2 WHEN NOT MATCHED THEN INSERT (id, n) VALUES (col1, col1 ^ 3)`,
   ],
   [

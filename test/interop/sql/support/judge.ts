@@ -92,7 +92,7 @@ async function openRows(table, zone) {
     session,
     ids,
     /** With no dialect, the expression is read as part of a change. */
-    translate(text, dialect) {
+    async translate(text, dialect) {
       scope.dialect = dialect;
       session.isChange = dialect === undefined;
       return withExpression(
