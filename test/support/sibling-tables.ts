@@ -6,7 +6,7 @@ import { targetLocation } from "../../server/service/targets";
 import { tableAt, temporaryFolder, work } from "./tables";
 
 /** Plans a statement in a scope that has these tables, given as `{ name: location }`. */
-export function planAmong(locations, text, folder) {
+function planAmong(locations, text, folder) {
   const names = { folder, tables: Object.entries(locations).map(([name, location]) => ({ name, location })) };
   const [statement] = parseStatements(text);
   const { service } = tableAt("");

@@ -16,7 +16,7 @@ import { sourceFile } from "../import/source-files";
 import type { Session } from "../session/session";
 import { type PreparedView, type QueryPreparer, prepareView, viewAsked } from "./temporary-views";
 
-export type QuerySource =
+type QuerySource =
   | { readonly kind: "view"; readonly state: PreparedView }
   | { readonly kind: "rows"; readonly named: ResolvedTable; readonly state: Scan | TableState }
   | { readonly kind: "metadata"; readonly named: ResolvedTable; readonly state: MetadataTable }

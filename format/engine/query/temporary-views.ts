@@ -31,7 +31,9 @@ export interface PreparedView extends Pick<ViewQuery, "sql" | "readsTable" | "re
 /** The same session, with its tables and its transaction, in which text is read by another scope. */
 function inScope(session: Session, scope: Scope): Session {
   shareNotes(session.scope, scope);
-  return new Proxy(session, { get: (own, key: keyof Session) => (key === "scope" ? scope : own[key]) });
+  return new Proxy(session, {
+    get: (own, key): unknown => (key === "scope" ? scope : Reflect.get(own, key)),
+  });
 }
 
 export async function viewAsked(

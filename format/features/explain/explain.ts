@@ -80,7 +80,7 @@ export async function explain(
   await using session = await openSession(work.signal, work.scope);
   const { predicate } = await prepareFilter(session, report.state, filter);
   const terms = await conjunctsOf(session, report.state.fields, filter);
-  return explanationOf(table, report, { filter, predicate, terms }, work);
+  return await explanationOf(table, report, { filter, predicate, terms }, work);
 }
 
 function termsOf(predicate: Predicate): readonly Predicate[] {

@@ -39,7 +39,7 @@ async function checkSql(translator: Translator, condition: string): Promise<stri
   } catch (error) {
     if (!(error instanceof TableError)) throw error;
   }
-  return translator.expression(condition);
+  return await translator.expression(condition);
 }
 
 async function statementsOf(translator: Translator, change: Operation): Promise<string | string[]> {

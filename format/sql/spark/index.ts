@@ -7,7 +7,7 @@ import { finalReading } from "./analysis/readings";
 import { type Output, type Scope, columnOf } from "./analysis/scope";
 import { type Source, parseSparkExpression, parseSparkQuery } from "./syntax";
 
-export type { Host, HostColumn, Mode, Output };
+export type { Host, HostColumn, Mode };
 
 export interface Translation extends Readonly<Pick<Context, "isRewritten" | "isOfOneRow" | "columns">> {
   readonly sql: string;

@@ -66,7 +66,7 @@ function operandEnd(tokens: readonly Token[], at: number): number {
 /** No keyword follows AS OF's expression, since an alias may. It ends where no operator continues it, in either dialect. */
 function expressionEnd(tokens: readonly Token[], start: number): number {
   let end = start;
-  for (let operator = 0; ; end += operator) {
+  for (let operator: number; ; end += operator) {
     while (isToken(tokens[end], "-", "+")) end++;
     end = operandEnd(tokens, end);
     operator = phraseLength(tokens, end, "+", "-", "*", "/", "%", "| |", "::", ".", "AT TIME ZONE");

@@ -117,7 +117,7 @@ function planReplaceByClone(source: DeltaSource, change: OperationOf<"replace-ta
     reads: ANY_ROW,
     async prepare(_files, { signal }) {
       await copy.ensureFilesExist(signal);
-      return { ...edit, added, result: edit.result ?? replaced.result };
+      return { ...edit, added, result: edit.result };
     },
   });
 }

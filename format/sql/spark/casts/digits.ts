@@ -14,7 +14,7 @@ export function tenTo(power: number): bigint {
   return 10n ** BigInt(power);
 }
 
-export function magnitude(value: bigint): bigint {
+function magnitude(value: bigint): bigint {
   return value < 0n ? -value : value;
 }
 

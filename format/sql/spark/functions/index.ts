@@ -37,7 +37,7 @@ import { URLS } from "./urls";
 import { VARIANTS } from "./variants";
 import { WINDOWS } from "./windows";
 
-const FAMILIES = [
+export const FAMILIES = [
   ACCESS,
   AGGREGATES,
   ARITHMETIC,

@@ -62,7 +62,7 @@ function numberReader({
   );
   return (text) => {
     // Java takes the digits and blanks of every script, and a missing point goes unnoticed.
-    if (/(?![ \d])[\p{Nd}\p{Z}\x1c-\x1f]/u.test(text) || (groups.length === 0 && /^[^.]*\d/.test(text)))
+    if (/(?![ \d\t-\r])[\p{Nd}\p{Z}\p{Cc}]/u.test(text) || (groups.length === 0 && /^[^.]*\d/.test(text)))
       throw untranslated(`to_number of ${text.slice(0, 80)}`);
     const [written, whole = "", fraction = ""] = pattern.exec(text.replace(/[ \t-\r]+/g, " ")) ?? [];
     const runs = whole.replaceAll(" ", "").split(",").reverse();

@@ -143,7 +143,7 @@ function formatNumber(type: SparkType, value: number | bigint, format: number | 
   const pattern =
     typeof format === "string" && format !== ""
       ? format
-      : `#,##0${format ? ".".padEnd(Number(format) + 1, "0") : ""}`;
+      : `#,##0${format ? ".".padEnd(format + 1, "0") : ""}`;
   const [, prefix, integer, required = "", optional = "", suffix = ""] =
     (pattern.length <= 2 * MOST_PLACES ? NUMBER_PATTERN.exec(pattern) : null) ?? [];
   const places = required.length + optional.length;

@@ -67,7 +67,7 @@ function readBinary(parser: Parser, level: number, seen: string[]): Expression {
 }
 
 /** An expression with no comparison or logic at its top. */
-export function readValue(parser: Parser): Expression {
+function readValue(parser: Parser): Expression {
   const operators: string[] = [];
   const value = readBinary(parser, 0, operators);
   return value.kind === "call" && parser.isMixed && isRegrouped(operators)

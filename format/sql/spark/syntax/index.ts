@@ -2,7 +2,7 @@
 import { TableError } from "../../../base/errors";
 import type { Token } from "../../tokens";
 import { SparkSyntaxError, placed } from "../values/errors";
-import { readExpression, readValue } from "./expressions";
+import { readExpression } from "./expressions";
 import { Parser } from "./parser";
 import { readQuery } from "./queries";
 import type { Expression, Query } from "./tree";
@@ -44,12 +44,4 @@ export function parseSparkQuery(source: Source, isMixed: boolean): Query {
 
 export function parseSparkExpression(source: Source, isMixed: boolean): Expression {
   return parseWhole(parserOf(source, isMixed), readExpression);
-}
-
-/** The index past the value that starts at the token `at`, such as `now() - INTERVAL 1 DAY`. */
-export function valueEnd(source: Source, at: number, isMixed: boolean): number {
-  const parser = parserOf(source, isMixed);
-  parser.index = at;
-  readValue(parser);
-  return parser.index;
 }

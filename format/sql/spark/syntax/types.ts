@@ -37,7 +37,7 @@ export function acceptUnit(cursor: Cursor): IntervalUnit | undefined {
   return INTERVAL_UNITS.find((unit) => cursor.accept(unit.toUpperCase()));
 }
 
-export function readMember(cursor: Cursor): Member {
+function readMember(cursor: Cursor): Member {
   const name = cursor.name("a field's name");
   cursor.accept(":");
   const type = readSparkType(cursor);
