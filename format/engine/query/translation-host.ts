@@ -55,6 +55,7 @@ export function translationHost(
       const name = getOrCreate(natives, key, () => defineNative(session, definition, takes));
       return converted(`${name}(${args.map(({ sql }) => sql).join(", ")})`, definition.gives);
     },
+    noteVariantNullTest: () => session.nullTested.add("*"),
     async columnsOf(path) {
       if (tables === undefined) throw readsOnlyItsRow();
       const { state } = await tables.find(tables.versions.get(path[0] ?? "") ?? { table: path });

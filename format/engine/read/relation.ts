@@ -99,7 +99,9 @@ export async function readLiveRows(
   files: readonly ScanFile[],
   fields: readonly Field[],
 ): Promise<LiveRelation> {
-  const nullTested = fields.filter(({ name }) => session.nullTested.has(name.toLowerCase()));
+  const nullTested = fields.filter(
+    ({ name }) => session.nullTested.has(name.toLowerCase()) || session.nullTested.has("*"),
+  );
   await ensureNoVariantNulls(session, context, files, nullTested);
   if (!files.some(hasDeletes)) return readTableFiles(session, context, files, fields);
 

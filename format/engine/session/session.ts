@@ -40,7 +40,7 @@ export interface Session extends AsyncDisposable {
   readonly fileChecks: (() => Promise<void>)[];
   /** The columns that its rows are written to. Their names and types guide the reading of any file. */
   destinationColumns: readonly Field[];
-  /** The columns that its SQL tests for null, in lower case. A variant among them needs the check in read/variants.ts. */
+  /** The columns that its SQL tests for null, in lower case, or `*` for any. A variant among them needs the check in read/variants.ts. */
   readonly nullTested: Set<string>;
   /** Whether its statements change a table. With no dialect chosen, each must then have only one meaning. */
   isChange: boolean;

@@ -76,6 +76,15 @@ export function v3Tests(lake) {
     );
   });
 
+  it("does not take a JSON null inside a struct for NULL", async () => {
+    const table = await lake.ours(`CREATE TABLE t (s STRUCT<v: VARIANT>, l ARRAY<VARIANT>) ${versioned(3)}`);
+    await table.spark.run(
+      "INSERT INTO t VALUES (named_struct('v', parse_json('null')), array(parse_json('1'), NULL))",
+    );
+    await expect(table.rows("SELECT is_variant_null(s.v) FROM t")).rejects.toThrow("JSON null in s");
+    expect(await table.rows("SELECT is_variant_null(l[1]), l[2] IS NULL FROM t")).toEqual([[false, true]]);
+  });
+
   it("writes variants whose keys Spark finds, and compacts Spark's", async () => {
     // Spark looks a key up by bisection only in an object this large.
     const wide = JSON.stringify(Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`k${99 - n}`, n])));

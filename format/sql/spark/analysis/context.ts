@@ -15,6 +15,8 @@ export interface HostColumn {
 
 /** The engine, as a translation needs it. */
 export interface Host extends Environment {
+  /** Says that the result depends on whether a stored variant is NULL or a JSON null, which DuckDB reads alike. */
+  noteVariantNullTest(): void;
   /** The columns of a table, a view or a file. */
   columnsOf(path: readonly string[]): Promise<readonly HostColumn[]>;
   /** The columns of one of DuckDB's table functions. */

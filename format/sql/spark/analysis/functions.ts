@@ -8,6 +8,7 @@ import { argumentTypes, matchParameters } from "../functions/parameters";
 import { asSparkValue } from "../values/coercion";
 import { notSpark, untranslated } from "../values/errors";
 import type { Typed } from "../values/typed";
+import { holds } from "../values/types";
 import { bindAll, isVolatile, operandSql } from "../values/variables";
 import type { Context } from "./context";
 import { folded } from "./constants";
@@ -27,9 +28,17 @@ export function definitionOf(name: string): SparkFunction {
   );
 }
 
+const NULL_TESTS = /^(is null|is(not)?null|count|coalesce|nvl2?|ifnull|to_json|is_variant_null)$/;
+
+/** What a path leads to has its JSON null put back, and so needs no check. */
+function mayBeStoredVariant({ type, sql }: Typed): boolean {
+  return holds(type, ({ kind }) => kind === "variant") && !sql.includes("variant_extract(");
+}
+
 export async function applyFunction(context: Context, call: Call, given: readonly Typed[]): Promise<Typed> {
   const definition = definitionOf(call.name);
   const { kind, takes, coerce, folds = false, isLazy = false } = definition;
+  if (NULL_TESTS.test(call.name) && given.some(mayBeStoredVariant)) context.host.noteVariantNullTest();
   const parameters = matchParameters(call.name, takes, given.length);
   // Where clocks change, only its value shows whether DuckDB takes a date for the same instant.
   const isDated = folds && call.zone !== "UTC" && given.some(({ type }) => type.kind === "timestamp");

@@ -41,6 +41,7 @@ it("a JSON null is not taken for NULL by a query, a filter or a change", async (
     "SELECT count(v) FROM t",
     "SELECT coalesce(V, 0) FROM t",
     "SELECT is_variant_null(w) FROM (SELECT v AS w FROM t)",
+    "SELECT is_variant_null(w) FROM (SELECT if(id > 0, v, NULL) FROM t) AS renamed(w)",
   ])
     await expect(table.rows(query)).rejects.toThrow("JSON null in v");
   const scan = await (await table.open()).stateAt(undefined, work.signal);
