@@ -4,7 +4,7 @@ import type { Operation } from "./model/operation";
 import { type Change, isCatalogChange } from "./model/operation-traits";
 import type { Plan } from "./model/plan";
 import { planWithNotes } from "./model/preview-notes";
-import type { Table } from "./model/table";
+import { type Table, inSessionZone } from "./model/table";
 import type { Work } from "./model/work";
 import type { Storage } from "./storage/storage";
 import { planConversion, planCreate } from "./tables/create";
@@ -32,7 +32,8 @@ export function operationOn<Given extends Operation>(table: Table, given: Given)
 }
 
 /** Plans a change to an open table, wherever it was found. */
-export function planChange(table: Table, given: Change, work: Work): Promise<Plan> {
+export function planChange(opened: Table, given: Change, work: Work): Promise<Plan> {
+  const table = inSessionZone(opened, work.scope);
   const change = operationOn(table, given);
   return planWithNotes(work, async (noted) => {
     if (change.kind === "maintain")

@@ -17,6 +17,7 @@ import { stateOf } from "./scan/scan";
 import { renderDocument } from "./views/documents";
 import { inspect } from "./views/inspections";
 import { outlineOf } from "./views/outline";
+import { snapshotInZone } from "./log/replay";
 
 const CHECKSUMS = {
   absent: undefined,
@@ -44,6 +45,7 @@ function tableOf(source: DeltaSource): Table {
     commitFolder: joinLocation(root, LOG_FOLDER),
 
     reopen: () => delta.open(source.storage, root, table),
+    inTimeZone: (timeZone) => tableOf({ ...source, timeZone, snapshot: snapshotInZone(snapshot, timeZone) }),
     async versions({ offset, limit }, signal) {
       const versions = listing.commits.toReversed().slice(offset, offset + limit);
       const commits = await readCommits(source, versions, signal);

@@ -78,3 +78,4 @@ export {
 export { type SampleCandidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "./estimate/sample";
 export { type ArrangedSample, arrangeSample } from "./estimate/arrange";
 export { type EstimatedFile, estimateFiles } from "./estimate/files";
+export { type ChangePart, type Meaning, meaningOf } from "./query/meanings";

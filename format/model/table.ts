@@ -12,7 +12,7 @@ import type { Plan } from "./plan";
 import type { PruningReport } from "./pruning-report";
 import type { TableChoices } from "./table-choices";
 import type { FormatName, TableRef, TableVersion } from "./version";
-import type { QueryTable, Work } from "./work";
+import type { QueryTable, SqlSettings, Work } from "./work";
 
 /** A table as it stood when it was opened. It never changes: open it again to see later commits. */
 export interface Table extends QueryTable {
@@ -29,6 +29,8 @@ export interface Table extends QueryTable {
 
   /** The table as it stands now, which is this same object if it has not changed. */
   reopen(): Promise<Table>;
+  /** The same table, for a session in this zone. Absent if nothing that the format stores depends on one. */
+  readonly inTimeZone?: (zone: string) => Table;
 
   /** Newest first. */
   versions(page: PageRequest, signal: AbortSignal): Promise<Page<TableVersion>>;
@@ -55,4 +57,8 @@ export interface Table extends QueryTable {
   choices(): TableChoices;
   /** Throws, with the reason, for an illegal change. */
   plan(change: FormatChange, work: Work): Promise<Plan>;
+}
+
+export function inSessionZone(table: Table, { timeZone }: SqlSettings = {}): Table {
+  return timeZone === undefined ? table : (table.inTimeZone?.(timeZone) ?? table);
 }

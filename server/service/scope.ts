@@ -1,6 +1,6 @@
 // The tables that a statement may name.
 import { getOrCreate } from "../../format/base/collections";
-import type { Table } from "../../format/model/table";
+import { type Table, inSessionZone } from "../../format/model/table";
 import type { QueryTable, Scope, SqlSettings } from "../../format/model/work";
 import { tableReferencesIn } from "../../format/sql/table-references";
 import type { ScriptState } from "../../format/sql/statements/state";
@@ -119,7 +119,7 @@ export function scopeOf(
       if (files !== undefined) return files;
       const table = await openNamed(scope, path, open);
       if (table !== undefined) ensurePathFormat(path, table.format);
-      return table;
+      return table && inSessionZone(table, scope);
     },
   };
 }

@@ -142,7 +142,7 @@ export class TableService extends TableOpener {
 
   /** `query` is in Spark SQL. It goes to the Spark endpoint of the scope's table, or else of the scope's catalog. */
   async queryOnSpark(
-    { table: given, catalog }: NamingScope,
+    { table: given, catalog, timeZone }: NamingScope,
     query: string,
     work: Work,
     limit?: number,
@@ -151,7 +151,13 @@ export class TableService extends TableOpener {
     const route = via === undefined ? undefined : await this.route(via);
     const endpoint = requiredEndpoint(this, route);
     const target = route && given !== undefined ? sparkTableOf(route, await this.openAt(route)) : undefined;
-    return (await import("../../format/spark")).querySpark(endpoint, target, query, work, limit);
+    return (await import("../../format/spark")).querySpark(
+      endpoint,
+      target,
+      query,
+      { ...work, scope: { timeZone } },
+      limit,
+    );
   }
 
   /** Throws if the table's connection or location does not allow the operation. */

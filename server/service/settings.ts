@@ -118,10 +118,9 @@ export function withSettings(
 
 /** A statement goes to Spark alone, so what the script has set is lost. Undefined if it depends on none of that. */
 export function lostOnSpark({ text, state }: Statement): TableError | undefined {
-  const { dialect, timeZone = "UTC", settings } = state;
+  const { dialect, settings } = state;
   const names = state.views === undefined ? [] : tokenize(text, dialect).filter(isName);
   const lost = [
-    ...(timeZone === "UTC" ? [] : ["the script's time zone"]),
     ...(names.some(({ value }) => viewIn(state, [value])) ? ["temporary views"] : []),
     ...(settings?.has(WAP_BRANCH) === true ? [WAP_BRANCH] : []),
   ];
@@ -139,4 +138,22 @@ export function ensureSparkCanRun(statement: Statement): void {
     );
   const lost = lostOnSpark(statement);
   if (lost !== undefined) throw lost;
+}
+
+/** A column's default is read in UTC, so in another zone a time that gives none would be a guess. */
+export function ensureZonedDefaults(operation: Operation, { timeZone = "UTC" }: Statement["state"]): void {
+  if (timeZone === "UTC") return;
+  const { kind } = operation;
+  const isDefining = kind === "add-columns" || kind === "create-table" || kind === "replace-table";
+  const defined = isDefining
+    ? (operation.columns ?? []).filter(({ type }) => !/ntz|date|string/i.test(type))
+    : [];
+  const zoneless = [...defined, ...(kind === "alter-column" ? [operation] : [])]
+    .map((column) => column.default ?? "")
+    .find((text) => /^(TIMESTAMP(_LTZ)?\s*)?['"]\d+-\d+-\d+([T ][\d:.]+)?['"]$/i.test(text));
+  if (zoneless === undefined) return;
+  throw invalid(
+    `The default ${zoneless} gives no time zone, and a default is not read in ${timeZone}.`,
+    "Give its offset, or set it after SET TIME ZONE 'UTC'.",
+  );
 }

@@ -12,7 +12,6 @@ import { endpointFor } from "./spark";
 /** It makes the checks of a plan for Spark that need no contact with Spark. */
 async function sparkWouldRun({ route, table }: Target, operation: Operation, work: Work): Promise<boolean> {
   if (table === undefined || !isChange(operation) || connectionRefusal(route, table, "spark")) return false;
-  if ((work.scope?.timeZone ?? "UTC") !== "UTC") return false;
   try {
     const { ensureAllowed } = await import("../../format/spark/run/guards");
     const { sparkSql } = await import("../../format/spark/print/operations");

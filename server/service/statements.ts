@@ -21,7 +21,13 @@ import { type NamingScope, catalogIn, scopeIn, withConnections } from "./scope";
 import { targetLocation } from "./targets";
 import type { TableService } from "./service";
 import { statementScope } from "./script-scope";
-import { ensureSparkCanRun, lostOnSpark, withSettings, withTableDefaults } from "./settings";
+import {
+  ensureSparkCanRun,
+  ensureZonedDefaults,
+  lostOnSpark,
+  withSettings,
+  withTableDefaults,
+} from "./settings";
 import { queryWithTimes, withEvaluatedTimes } from "./times";
 
 interface StatementOptions extends PlanParams {
@@ -119,6 +125,7 @@ export async function prepareScript(
       const tables = statementScope(service, connected, state);
       const timed = operationOf(await withEvaluatedTimes(statement, tables, work.signal));
       const target = await resolveTarget(service, location, timed);
+      ensureZonedDefaults(timed, state);
       const operation = withSettings(timed, state, target.table);
       if (target.table !== undefined || operation.kind === "repair") ensurePathFormat(name, target.format);
       const table = { location, name: displayName(location, name), format: target.format };

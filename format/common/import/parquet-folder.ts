@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { mapConcurrently } from "../../base/concurrency";
 import { invalid, notFound } from "../../base/errors";
 import { type Field, type Scalar, typeText } from "../../model/schema";
-import { parseScalar } from "../../model/value";
+import { parseScalarIn } from "../../sql/spark/calendar/session-times";
 import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { FileInfo, Storage } from "../../storage/storage";
@@ -127,8 +127,10 @@ export function folderValue(
   { location }: FoundFile,
   { name, type, required }: Field,
   text: string | null,
+  zone?: string,
 ): Scalar | null {
-  const value = text === null ? null : type.kind === "binary" ? Buffer.from(text) : parseScalar(type, text);
+  const value =
+    text === null ? null : type.kind === "binary" ? Buffer.from(text) : parseScalarIn(type, text, zone);
   if (value !== undefined && (value !== null || !required)) return value;
   throw invalid(
     `The folder of ${location} gives ${name} the value ${text ?? "null"}, which ${required ? "a required" : "a"} column of type ${typeText(type)} cannot hold.`,

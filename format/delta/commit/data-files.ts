@@ -157,13 +157,14 @@ function partitionFormatter(
   for (const file of field.type.kind === "timestamptz" ? origins : []) {
     const canonical = partitionValueText(field, partitionValue(file, field, metadata) ?? null);
     const stored = zonelessText(file, field, metadata) ?? canonical;
-    if (texts.has(canonical) && texts.get(canonical) !== stored) {
+    const isMixed = texts.has(canonical) && texts.get(canonical) !== stored;
+    if (isMixed && metadata.timeZone === undefined) {
       throw unsupported(
         `Some files give ${field.name} = ${canonical ?? ""} with a time zone and some without, so they may not be one partition.`,
-        "Make the change with Spark, in the zone that wrote them.",
+        "Put SET TIME ZONE before the statement, with the zone that wrote them.",
       );
     }
-    texts.set(canonical, stored);
+    texts.set(canonical, isMixed ? canonical : stored);
   }
   return (value) => texts.get(partitionValueText(field, value)) ?? partitionValueText(field, value);
 }

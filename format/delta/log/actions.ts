@@ -55,6 +55,8 @@ export interface TableMetadata {
   readonly partitionFields: readonly Field[];
   readonly configuration: ReadonlyMap<string, string>;
   readonly mapping: MappingMode;
+  /** The zone of the partition values that give none, if the session has set one. The log does not record it. */
+  readonly timeZone?: string;
 }
 
 /** Log paths are URIs: decoded exactly once, and `+` is only a plus. A stray `%` stands for itself. */

@@ -24,6 +24,8 @@ export interface Log {
   readonly storage: Storage;
   readonly root: string;
   readonly listing: LogListing;
+  /** Passed on to the metadata of each snapshot. */
+  readonly timeZone?: string;
 }
 
 export interface Snapshot {
@@ -194,8 +196,16 @@ function gapError({ root, listing }: Log, missing: number, version: number): Tab
   return corrupt(joinLocation(root, LOG_FOLDER), `the commit for version ${missing} is missing`);
 }
 
+export function snapshotInZone(snapshot: Snapshot, timeZone: string | undefined): Snapshot {
+  return timeZone === undefined ? snapshot : { ...snapshot, metadata: { ...snapshot.metadata, timeZone } };
+}
+
 /** `known` is an earlier snapshot of the same table, from which the replay can start. */
 export async function replay(log: Log, version: number, known?: Snapshot): Promise<Snapshot> {
+  return snapshotInZone(await replayFromBestStart(log, version, known), log.timeZone);
+}
+
+async function replayFromBestStart(log: Log, version: number, known?: Snapshot): Promise<Snapshot> {
   const checkpoints = log.listing.checkpoints.filter((checkpoint) => checkpoint.version <= version);
   let failure: TableError | undefined;
   // Try the newest starting point first, since a repair may have written a checkpoint after a damaged commit.

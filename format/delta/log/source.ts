@@ -55,7 +55,7 @@ export async function loadSource(
     previous !== undefined &&
     previous.stamp !== "" &&
     previous.stamp === (await stampOf(storage, root, previous.snapshot.version));
-  const log = { storage, root, listing };
+  const log = { storage, root, listing, timeZone: previous?.timeZone };
   const snapshot = await replay(log, latest, isSameTable ? previous.snapshot : undefined);
   return { ...log, snapshot, revision, stamp, checksum: await compareChecksum(log, snapshot) };
 }

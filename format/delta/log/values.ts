@@ -22,6 +22,7 @@ import {
 import { asBuffer, paddedText, parseScalar, scalarText, truncateUpper } from "../../model/value";
 import { type LogFile, type TableMetadata, memberOf } from "./actions";
 import { physicalName } from "./schema";
+import { parseScalarIn } from "../../sql/spark/calendar/session-times";
 
 const STRING_PREFIX = 32;
 
@@ -43,7 +44,7 @@ export function storedPartitionText(file: LogFile, field: Field, metadata: Table
   return typeof stored === "string" ? stored : (numberDigits(stored) ?? "");
 }
 
-/** Undefined when the action has no value for the column. A zoneless timestamp is taken as UTC. */
+/** Undefined when the action has no value for the column. A zoneless timestamp is in the session's zone, as in Spark. */
 export function partitionValue(
   file: LogFile,
   field: Field,
@@ -56,7 +57,11 @@ export function partitionValue(
   if (field.type.kind === "binary") return Buffer.from(text, "utf8");
   // Spark records a CHAR(n) with its padding or without, and both are one partition.
   if (field.type.kind === "string") return paddedText(field.type, text);
-  const value = parseScalar(field.type, isFloating(field.type) ? text.replace(/inf$/i, "Infinity") : text);
+  const value = parseScalarIn(
+    field.type,
+    isFloating(field.type) ? text.replace(/inf$/i, "Infinity") : text,
+    metadata.timeZone,
+  );
   if (value === undefined)
     throw corrupt(
       file.location,

@@ -29,7 +29,7 @@ export async function planChange(
   ensureAllowed(source, change);
   const { snapshot } = source;
   if (change.kind === "insert" || change.kind === "overwrite")
-    await (await import("../constraints/time-zone")).ensureGeneratedInUtc(snapshot, work.signal);
+    await (await import("../constraints/time-zone")).ensureGeneratedInZone(snapshot, work);
   switch (change.kind) {
     case "overwrite":
       return (await import("./rows/overwrite")).planOverwrite(source, table, change, work);

@@ -6,6 +6,7 @@ import { typed } from "../../sql/spark/values/typed";
 import { columnType } from "../../sql/spark/values/types";
 import { describeQuery, translationHost } from "../query/translation-host";
 import type { Session } from "../session/session";
+import { fixedOffset } from "../../sql/spark/calendar/zones";
 
 /** `rows` is a FROM item with the columns `s0, s1, …`, as the result has. Values from files, the `exact`, are left alone. */
 export async function withDialectConversions(
@@ -14,17 +15,25 @@ export async function withDialectConversions(
   targets: readonly Field[],
   exact: readonly string[],
 ): Promise<string> {
-  const { dialect } = session.scope;
+  const { dialect, timeZone = "UTC" } = session.scope;
+  // Of a time that the clocks repeat, Spark takes the earlier instant and DuckDB the later.
+  const mayRepeat = ({ kind }: Field["type"]): boolean =>
+    kind === "timestamptz" && fixedOffset(timeZone) === undefined;
   const all = `SELECT * FROM ${rows}`;
-  if (dialect === "duckdb" || (dialect === undefined && !targets.some(({ type }) => type.kind === "string")))
+  if (
+    dialect === "duckdb" ||
+    (dialect === undefined && !targets.some(({ type }) => type.kind === "string" || mayRepeat(type)))
+  )
     return all;
   const [given, host] = [await describeQuery(session, all), translationHost(session)];
   const values = withSqlNames(targets).map(({ name, type }, at) => {
     const column = `s${at}`;
     const source = given[at];
-    if (source === undefined || exact.includes(targets[at]?.name ?? "")) return column;
+    if (source === undefined) return column;
+    const isFromFile = exact.includes(targets[at]?.name ?? "");
+    if (isFromFile && !(mayRepeat(type) && source.type.kind === "timestamp_ntz")) return column;
     const destination = { name, type: columnType(type), format: session.destinationFormat };
-    return `${(dialect === "spark" ? storedBySpark : storedAlike)(typed(column, source.type), destination, host).sql} AS ${column}`;
+    return `${(dialect === "spark" || isFromFile ? storedBySpark : storedAlike)(typed(column, source.type), destination, host).sql} AS ${column}`;
   });
   return `SELECT ${values.join(", ")} FROM ${rows}`;
 }

@@ -91,7 +91,9 @@ function leafFit({ type }: Field, source: duck.DuckDBType, sql: string, { name, 
     (source.typeId === TypeId.DOUBLE || source.typeId === TypeId.FLOAT) &&
     (type.kind === "decimal" || type.kind === "long");
   // By way of its text, the double 0.1 becomes the decimal 0.1 and not its binary neighbour.
-  const input = isInexact ? text : sql;
+  // DuckDB applies the session's zone to a time's text, but not in a cast of the time itself to nanoseconds.
+  const isLocalTime = type.kind === "timestamptz_ns" && /^(DATE|TIMESTAMP(_\w+)?)$/.test(source.toString());
+  const input = isInexact || isLocalTime ? text : sql;
   const converted = `TRY_CAST(${input} AS ${sqlType(type)})`;
   const isSameType =
     source.toString() === sqlType(type) &&

@@ -44,6 +44,9 @@ async function cellSql(
   }
   if (type.kind === "variant") return cast(`(${cell})`, type);
   if (isNested(type)) return cell;
+  // Outside UTC, an instant's text would lose the seconds that early offsets have.
+  if (type.kind === "timestamptz" && !isPlain && (session.scope.timeZone ?? "UTC") !== "UTC")
+    return `CASE WHEN typeof(${cell}) = 'TIMESTAMP WITH TIME ZONE' THEN timezone('UTC', ${cast(`(${cell})`, type)}) || 'Z' ELSE CAST((${cell}) AS VARCHAR) END`;
   return PLAIN_NUMBER.test(given) ? `'${given}'` : isPlain ? cell : `CAST((${cell}) AS VARCHAR)`;
 }
 

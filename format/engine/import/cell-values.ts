@@ -16,6 +16,7 @@ import { parseScalar } from "../../model/value";
 import { isInRange } from "../../sql/literals";
 import { isNumeric } from "../../sql/types";
 import { type ColumnNotation, DATES, NUMBERS } from "./notations";
+import { parseScalarIn } from "../../sql/spark/calendar/session-times";
 
 /** Why a cell does not fit its column. The file's reader adds the row. */
 export class Misfit extends Error {
@@ -43,7 +44,7 @@ function isTemporal({ kind }: DataType): boolean {
   return kind === "date" || kind.startsWith("timestamp");
 }
 
-function exactScalar(type: DataType, text: string): Scalar | undefined {
+function exactScalar(type: DataType, text: string, zone: string): Scalar | undefined {
   if (type.kind === "boolean") return BOOLEANS.get(text.toLowerCase());
   if (isIntegral(type)) return parseScalar(type, text.replace(/\.0*$/, ""));
   if (type.kind === "date") return parseScalar(type, text.replace(/[T ]0?0:00(:00(\.0+)?)?$/, ""));
@@ -52,7 +53,7 @@ function exactScalar(type: DataType, text: string): Scalar | undefined {
     return Math.abs(Number(value)) === Infinity && !/inf/i.test(text) ? undefined : value;
   }
   const isTooFine = type.kind.startsWith("time") && !type.kind.endsWith("_ns") && /\.\d{6}0*[1-9]/.test(text);
-  return isTooFine ? undefined : parseScalar(type, text);
+  return isTooFine ? undefined : parseScalarIn(type, text, zone);
 }
 
 function cannotHold(name: string, type: DataType, cell: Json, remedy?: string): Misfit {
@@ -78,7 +79,7 @@ function leafValue(type: DataType, cell: Json, name: string, conventions: Column
   const reading = notation === undefined ? { text } : conventions.read(notation, text);
   if ("either" in reading)
     throw new Misfit(`${name} has ${text}, which could be ${reading.either.join(" or ")}`, notation?.remedy);
-  const value = exactScalar(type, reading.text);
+  const value = exactScalar(type, reading.text, conventions.timeZone);
   // A valid date or timestamp may still overflow the integer that stores it.
   if (value !== undefined && isTemporal(type) && !isInRange(type, value)) throw cannotHold(name, type, cell);
   // An offset is ambiguous here: a SQL cast drops it, and file readers convert the time to UTC.

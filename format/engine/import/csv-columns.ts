@@ -22,7 +22,13 @@ function decimalSeparator({ conventions }: FileColumn): DecimalSeparator {
 export function plainReading(column: FileColumn, cell: string): PlainCells | undefined {
   const { type, required } = column.field();
   if (column.isText()) return { test: "true", value: cell };
-  const plain = plainCells(type, cell, decimalSeparator(column), column.isInferred());
+  const plain = plainCells(
+    type,
+    cell,
+    decimalSeparator(column),
+    column.isInferred(),
+    column.conventions.timeZone,
+  );
   // Until the sample has a value for the column, only null is plain in it.
   if (plain === undefined && type.kind !== "string") return undefined;
   const isNull = required ? "false" : `${cell} IN (${NULL_TEXTS.map(quoteText).join(", ")})`;

@@ -28,10 +28,10 @@ export class FileColumn {
   /** `delimiter` is absent for JSON, whose values say themselves whether they are numbers. */
   constructor(
     readonly name: string,
-    { fields, isDirect }: Destination,
+    { fields, isDirect, timeZone }: Destination,
     delimiter?: string,
   ) {
-    this.conventions = columnNotation(delimiter);
+    this.conventions = columnNotation(delimiter, timeZone);
     this.#survey = new TypeSurvey(this.conventions, delimiter !== undefined);
     this.#target = byName(fields, name);
     // A text column is read as text even through a query, since an inferred decimal would turn 1.1 into 1.10. It is

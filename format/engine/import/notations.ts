@@ -44,6 +44,8 @@ export const DATES: Notation = {
 type Reading = { readonly text: string } | { readonly either: readonly [string, string] };
 
 export interface ColumnNotation {
+  /** The zone of the times that give none. */
+  readonly timeZone: string;
   /** Notes which conventions a text of the column follows. */
   see(text: string): void;
   /** The index of the convention for an ambiguous text. Undefined if the column's texts do not decide it. */
@@ -54,7 +56,7 @@ export interface ColumnNotation {
   readonly found: ReadonlySet<string>;
 }
 
-export function columnNotation(delimiter: string | undefined): ColumnNotation {
+export function columnNotation(delimiter: string | undefined, timeZone = "UTC"): ColumnNotation {
   const found = new Set<string>();
   const seen = new Map([NUMBERS, DATES].map((notation) => [notation, new Set<0 | 1>()]));
 
@@ -67,6 +69,7 @@ export function columnNotation(delimiter: string | undefined): ColumnNotation {
 
   return {
     found,
+    timeZone,
     conventionOf,
     see(text) {
       for (const [notation, conventions] of seen) {

@@ -1,6 +1,7 @@
 // A cell is plain if DuckDB's CAST reads it just as `cellValue` does. A column of plain cells needs no JavaScript.
 import { type DataType, isIntegral } from "../../model/schema";
 import { quoteText, sqlType } from "../../sql/duckdb/sql-text";
+import { fixedOffset } from "../../sql/spark/calendar/zones";
 
 /** The decimal separator. Undefined if it is unknown, so that `1.234` is ambiguous. */
 export type DecimalSeparator = "." | "," | undefined;
@@ -30,6 +31,7 @@ export function plainCells(
   cell: string,
   separator: DecimalSeparator,
   isInferred: boolean,
+  zone: string,
 ): PlainCells | undefined {
   const tryCast = (sql: string): string => `TRY_CAST(${sql} AS ${sqlType(type)})`;
   const matches = (pattern: string): string => `regexp_full_match(${cell}, ${quoteText(pattern)})`;
@@ -79,7 +81,8 @@ export function plainCells(
     case "timestamp":
       return dated(`(${TIME})?`);
     case "timestamptz":
-      return dated(`${TIME}${ZONE}${isInferred ? "" : "?"}`);
+      // DuckDB takes the later of the two instants of a time that the clocks repeat.
+      return dated(`${TIME}${ZONE}${isInferred || fixedOffset(zone) === undefined ? "" : "?"}`);
     case "uuid":
       return valid("[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}");
     default:

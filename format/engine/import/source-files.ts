@@ -39,7 +39,11 @@ export async function sourceFile(
   const isJson = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(name);
   if (isJson) ensureOnly(name, options, "encoding");
   const read = isJson ? (await import("./json")).readJson : (await import("./csv")).readCsv;
-  const destination = { fields: fields ?? session.destinationColumns, isDirect: fields !== undefined };
+  const destination = {
+    fields: fields ?? session.destinationColumns,
+    isDirect: fields !== undefined,
+    timeZone: session.scope.timeZone,
+  };
   const file = { given, location, name, options };
   const { sql, fields: found, ...checked } = await read(session, file, destination);
   const named = withSqlNames(found);

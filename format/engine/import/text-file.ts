@@ -17,6 +17,8 @@ export interface Destination {
   readonly fields: readonly Field[];
   /** Whether cells go straight into the columns of their names, with no query between. */
   readonly isDirect: boolean;
+  /** The zone of the times that give none. */
+  readonly timeZone?: string;
 }
 
 /** A file's rows, with every value checked. */

@@ -25,6 +25,7 @@ import {
 import type { Session } from "../session/session";
 import { expressionsSql } from "../session/syntax";
 import { scalarFromEngine } from "../session/values";
+import { fixedOffset } from "../../sql/spark/calendar/zones";
 
 type Operator = ComparisonOperator | "=" | "<>";
 
@@ -42,7 +43,7 @@ const EXACT_NUMBER = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL)/;
  * Whether comparing the column with a constant of this type loses no precision. A long compared
  * with a double does not, so `id = 9007199254740992e0` also matches the next long.
  */
-function comparesExactly(column: DataType, constantType: string): boolean {
+function comparesExactly(column: DataType, constantType: string, zone = "UTC"): boolean {
   switch (column.kind) {
     case "byte":
     case "short":
@@ -55,6 +56,11 @@ function comparesExactly(column: DataType, constantType: string): boolean {
       return EXACT_NUMBER.test(constantType) || constantType === "FLOAT" || constantType === "DOUBLE";
     case "date":
     case "timestamp":
+      // Where clocks go forward, two local times are one instant.
+      return (
+        /^(DATE|TIMESTAMP)$/.test(constantType) ||
+        (constantType === "TIMESTAMP WITH TIME ZONE" && fixedOffset(zone) !== undefined)
+      );
     case "timestamptz":
       return /^(DATE|TIMESTAMP|TIMESTAMP WITH TIME ZONE)$/.test(constantType);
     default:
@@ -118,7 +124,8 @@ export async function predicateOf(
       const value = scalarFromEngine(stored);
       const isInfinite = stored instanceof Object && "isFinite" in stored && !stored.isFinite;
       if (value === null || isInfinite || isExact !== true) return undefined;
-      if (type !== "text" && !comparesExactly(field.type, String(type))) return undefined;
+      if (type !== "text" && !comparesExactly(field.type, String(type), session.scope.timeZone))
+        return undefined;
       families.add(String(type).replace(EXACT_NUMBER, "").replace(/\(.*/, ""));
       values.push(value);
     }

@@ -95,7 +95,10 @@ export async function runQuery(
   const { sql } = await prepareQuery(session, table, query, { taken: (limit ?? Infinity) + 1 });
   // DuckDB builds the whole result before returning any of it, so the limit must be in the query.
   const most = Math.min(limit ?? Infinity, LIMITS.resultRows.most) + 1;
-  const { columns, rows } = await readResult(await session.stream(`SELECT * FROM (${sql}) LIMIT ${most}`));
+  const { columns, rows } = await readResult(
+    await session.stream(`SELECT * FROM (${sql}) LIMIT ${most}`),
+    scope?.timeZone,
+  );
   // The subquery adds a suffix to duplicate column names, so the original names come from the query itself.
   const mayBeRenamed = limit === undefined && columns.some(({ name }) => /[_:]\d+$/.test(name));
   const own = mayBeRenamed ? await session.connection.prepare(sql) : undefined;

@@ -11,6 +11,7 @@ import { sparkTypeOf } from "../session/spark-values";
 import type { Session } from "../session/session";
 import { tableType } from "../session/table-types";
 import type { Column } from "../../sql/duckdb/column-origins";
+import { setZoneSql } from "../session/database";
 
 interface ViewQuery {
   readonly sql: string;
@@ -64,15 +65,28 @@ function columnNames({ name, columns }: ScopedView, own: readonly string[]): rea
   return names;
 }
 
+/** DuckDB has one time zone at a time, so the rows of a view from another zone are computed at once, and kept. */
+async function inOwnZone(session: Session, view: ScopedView, prepare: QueryPreparer): Promise<ViewQuery> {
+  const [own = "UTC", outer = "UTC"] = [view.scope.timeZone, session.scope.timeZone];
+  if (own === outer) return prepare(inScope(session, view.scope), view.query);
+  await session.run(setZoneSql(own));
+  try {
+    const query = await prepare(inScope(session, view.scope), view.query);
+    const rows = session.uniqueName("view");
+    await session.run(`CREATE TABLE ${rows} AS ${query.sql}`);
+    return /\bCOLLATE\b/i.test(query.sql) ? query : { ...query, sql: `SELECT * FROM ${rows}` };
+  } finally {
+    // This fails only in an aborted transaction, whose own error is the one to report.
+    await session.run(setZoneSql(outer)).catch(() => undefined);
+  }
+}
+
 export async function prepareView(
   session: Session,
   view: ScopedView,
   prepare: QueryPreparer,
 ): Promise<PreparedView> {
-  const { sql, readsTable, readsFile, columns, translation } = await prepare(
-    inScope(session, view.scope),
-    view.query,
-  );
+  const { sql, readsTable, readsFile, columns, translation } = await inOwnZone(session, view, prepare);
   // A merge prunes by its source's range of keys, unless it can see that they are collated.
   if (/\bCOLLATE\b/i.test(sql))
     throw unsupported(

@@ -1,6 +1,6 @@
 // Which types in a file can be read as which of a table's types, and how. No conversion rounds a number.
 import { type DataType, isFloating, isIntegral, typeText } from "../../model/schema";
-import { cast, sqlType } from "../../sql/duckdb/sql-text";
+import { cast, castInUtc, sqlType } from "../../sql/duckdb/sql-text";
 import { isNumeric } from "../../sql/types";
 
 export interface Conversion {
@@ -33,18 +33,18 @@ function numberConversion(stored: DataType, wanted: DataType, sql: string): Conv
 }
 
 function timestampConversion(stored: DataType, wanted: DataType, sql: string): Conversion {
-  if (!stored.kind.endsWith("_ns") || wanted.kind.endsWith("_ns")) return { sql: cast(sql, wanted) };
+  if (!stored.kind.endsWith("_ns") || wanted.kind.endsWith("_ns")) return { sql: castInUtc(sql, wanted) };
   // A cast would round, and move a value past its file's bounds or into the next partition.
   const nanos = `epoch_ns(${sql})`;
-  return { sql: cast(`make_timestamp(${nanos} // 1000 - CAST(${nanos} % 1000 < 0 AS BIGINT))`, wanted) };
+  return { sql: castInUtc(`make_timestamp(${nanos} // 1000 - CAST(${nanos} % 1000 < 0 AS BIGINT))`, wanted) };
 }
 
 /** Undefined if the stored type cannot be read as the wanted one. Neither may be nested. */
 export function conversionOf(stored: DataType, wanted: DataType, sql: string): Conversion | undefined {
   const plain = { sql: cast(sql, wanted) };
+  if (isTimestamp(stored) && isTimestamp(wanted)) return timestampConversion(stored, wanted, sql);
   if (typeText(stored) === typeText(wanted)) return plain;
   if (isNumeric(stored) && isNumeric(wanted)) return numberConversion(stored, wanted, sql);
-  if (isTimestamp(stored) && isTimestamp(wanted)) return timestampConversion(stored, wanted, sql);
   switch (wanted.kind) {
     case "timestamp":
     case "timestamp_ns":

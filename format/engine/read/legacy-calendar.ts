@@ -53,7 +53,7 @@ function earlyInstant(micros: string, zone: string): string {
   // It gives every early instant the zone's standard offset, where java.time gives it the local mean time.
   const name = quoteText(zone);
   const offsets = ["01", "07"].map((month) => {
-    const time = `'${OFFSET_YEAR}-${month}-15'`;
+    const time = `'${OFFSET_YEAR}-${month}-15 00:00:00Z'`;
     return `epoch_us(timezone(${name}, TIMESTAMPTZ ${time})) - epoch_us(TIMESTAMP ${time})`;
   });
   return `make_timestamp(epoch_us(timezone(${name}, ${moved(`(${micros} + least(${offsets.join(", ")}))`)})))`;

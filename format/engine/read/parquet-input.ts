@@ -19,6 +19,7 @@ import {
   MAX_DECIMAL_PRECISION,
   isFloating,
   isNested,
+  mapChildren,
   leafFields,
   nameOf,
   typeText,
@@ -146,7 +147,7 @@ function leafSql({ footer, readPlan }: ParquetInput, leaf: Element, sql: string,
       },
     );
     const rebased = rebasedInstant(sql, calendar.zone, refusal);
-    return leaf.annotation === undefined ? rebased : cast(rebased, { kind: "timestamptz" });
+    return leaf.annotation === undefined ? rebased : `timezone('UTC', ${rebased})`;
   }
   const isUnsigned = leaf.annotation?.name === "INT" && !leaf.annotation.isSigned;
   return wanted !== undefined && isUnsigned ? cast(sql, engineTypeOf(leaf)) : sql;
@@ -227,11 +228,25 @@ export async function openStandaloneParquet(
   location: string,
 ): Promise<{ fields: readonly Field[]; from: string; sql: string }> {
   const input = await openParquet(session, storage, location, standaloneReadPlan);
-  const { fields } = input.footer;
+  // Spark and Hive write instants as INT96, which DuckDB reads with no zone. Outside UTC, that would move them.
+  const isInstant = ({ thrift }: Element): boolean =>
+    (session.scope.timeZone ?? "UTC") !== "UTC" && physicalTypeOf(thrift) === "int96";
+  function withInstants({ field, element, children }: ParquetColumn): Field {
+    if (!isNested(field.type))
+      return isInstant(element) ? { ...field, type: { kind: "timestamptz" } } : field;
+    const inner = children.map(withInstants).values();
+    return { ...field, type: mapChildren(field.type, (child) => inner.next().value ?? child) };
+  }
+  const values = input.footer.columns.map((column, index) =>
+    mapLeaves(column, `s${index}`, (leaf, sql) => (isInstant(leaf) ? `timezone('UTC', ${sql})` : sql)),
+  );
+  const hasInstants = input.footer.leaves.some(isInstant);
+  const fields = hasInstants ? input.footer.columns.map(withInstants) : input.footer.fields;
   if (fields.length === 0) throw unsupported(`${location} has no columns.`, "Choose another file.");
   const from = parquetFrom([input]);
   const columns = withSqlNames(fields).map(
-    (field, index) => `${refuseWideDecimal(location, field, `s${index}`)} AS ${quoteName(field.name)}`,
+    (field, index) =>
+      `${refuseWideDecimal(location, field, hasInstants ? (values[index] ?? "") : `s${index}`)} AS ${quoteName(field.name)}`,
   );
   return { fields, from, sql: `SELECT ${columns.join(", ")} FROM ${from}` };
 }

@@ -6,6 +6,7 @@ import { MICROS_PER_SECOND, NANOS_PER_SECOND, dateText, timeText, timestampText 
 import type { ResultSet } from "../../model/plan";
 import { type Cell, asBuffer, decimalText, shortestFloat } from "../../model/value";
 import type { StreamedResult } from "./session";
+import { instantTextIn } from "../../sql/spark/calendar/session-times";
 
 const { DuckDBTypeId: TypeId } = duck;
 
@@ -35,22 +36,22 @@ function typeName(type: duck.DuckDBType): string {
   }
 }
 
-function temporalText(value: object): string | undefined {
+function temporalText(value: object, zone?: string): string | undefined {
   if ("isFinite" in value && value.isFinite === false) return undefined;
   if (value instanceof duck.DuckDBDateValue) return dateText(value.days);
   if (value instanceof duck.DuckDBTimeValue) return timeText(value.micros, MICROS_PER_SECOND);
   if (value instanceof duck.DuckDBTimestampValue) return timestampText(value.micros, MICROS_PER_SECOND);
   if (value instanceof duck.DuckDBTimestampTZValue)
-    return `${timestampText(value.micros, MICROS_PER_SECOND)}Z`;
+    return instantTextIn(value.micros, MICROS_PER_SECOND, zone);
   if (value instanceof duck.DuckDBTimestampNanosecondsValue)
     return timestampText(value.nanos, NANOS_PER_SECOND);
   if (value instanceof duck.DuckDBTimestampTZNanosecondsValue)
-    return `${timestampText(value.nanos, NANOS_PER_SECOND)}Z`;
+    return instantTextIn(value.nanos, NANOS_PER_SECOND, zone);
   if (value instanceof duck.DuckDBTimestampMillisecondsValue) return timestampText(value.millis, 1000n);
   return value instanceof duck.DuckDBTimestampSecondsValue ? timestampText(value.seconds, 1n) : undefined;
 }
 
-function cellOf(value: duck.DuckDBValue, type?: duck.DuckDBType): Cell {
+function cellOf(value: duck.DuckDBValue, type?: duck.DuckDBType, zone?: string): Cell {
   if (typeof value === "bigint") return String(value);
   if (typeof value === "number") {
     if (!Number.isFinite(value)) return String(value);
@@ -68,7 +69,7 @@ function cellOf(value: duck.DuckDBValue, type?: duck.DuckDBType): Cell {
   if (value instanceof duck.DuckDBMapValue) {
     return value.entries.map((entry) => ({ key: cellOf(entry.key), value: cellOf(entry.value) }));
   }
-  return temporalText(value) ?? value.toString();
+  return temporalText(value, zone) ?? value.toString();
 }
 
 /** Called with each value's size before the value is read, so that it can refuse one that is too large. */
@@ -88,38 +89,44 @@ function textBytes(vector: duck.DuckDBVector, row: number): number {
 }
 
 /** Walks the vectors, because the library's own values lose member types and a member named `__proto__`. */
-function cellAt(vector: duck.DuckDBVector, row: number, meter?: Meter): Cell {
+function cellAt(vector: duck.DuckDBVector, row: number, meter?: Meter, zone?: string): Cell {
   meter?.(VALUE_BYTES + textBytes(vector, row));
   if (vector instanceof duck.DuckDBStructVector) {
     if (!vector.isItemValid(row)) return null;
     return Object.fromEntries(
-      vector.type.entryNames.map((name, index) => [name, cellAt(vector.entryVectorAt(index), row, meter)]),
+      vector.type.entryNames.map((name, index) => [
+        name,
+        cellAt(vector.entryVectorAt(index), row, meter, zone),
+      ]),
     );
   }
   if (vector instanceof duck.DuckDBMapVector)
-    return cellAt(vector["listVector"] as duck.DuckDBListVector, row, meter);
+    return cellAt(vector["listVector"] as duck.DuckDBListVector, row, meter, zone);
   if (vector instanceof duck.DuckDBListVector) {
     const items = vector.getItemVector(row);
     if (meter !== undefined) ensureWithin("resultBytes", (items?.itemCount ?? 0) * VALUE_BYTES, "The result");
-    return items && Array.from({ length: items.itemCount }, (_, index) => cellAt(items, index, meter));
+    return items && Array.from({ length: items.itemCount }, (_, index) => cellAt(items, index, meter, zone));
   }
-  return cellOf(vector.getItem(row), vector.type);
+  return cellOf(vector.getItem(row), vector.type, zone);
 }
 
-function rowsOf(chunk: duck.DuckDBDataChunk, meter?: Meter): Cell[][] {
+function rowsOf(chunk: duck.DuckDBDataChunk, meter?: Meter, zone?: string): Cell[][] {
   const vectors = Array.from({ length: chunk.columnCount }, (_, column) => chunk.getColumnVector(column));
   return Array.from({ length: chunk.rowCount }, (_, row) =>
-    vectors.map((vector) => cellAt(vector, row, meter)),
+    vectors.map((vector) => cellAt(vector, row, meter, zone)),
   );
 }
 
-/** Reads a whole result into memory. Throws as soon as it exceeds the limit on rows or bytes. */
-export async function readResult({ names, types, chunks }: StreamedResult): Promise<ResultSet> {
+/** Reads a whole result into memory, with instants shown in `zone`. Throws as soon as it exceeds the limit on rows or bytes. */
+export async function readResult(
+  { names, types, chunks }: StreamedResult,
+  zone?: string,
+): Promise<ResultSet> {
   const rows: Cell[][] = [];
   let total = 0;
   for await (const chunk of chunks) {
     ensureWithin("resultRows", rows.length + chunk.rowCount, "The result");
-    rows.push(...rowsOf(chunk, (bytes) => ensureWithin("resultBytes", (total += bytes), "The result")));
+    rows.push(...rowsOf(chunk, (bytes) => ensureWithin("resultBytes", (total += bytes), "The result"), zone));
   }
   return { columns: types.map((type, index) => ({ name: names[index] ?? "", type: typeName(type) })), rows };
 }

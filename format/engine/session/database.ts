@@ -7,6 +7,7 @@ import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { textDecoder } from "@duckdb/node-api/lib/vectors/dataAccessors.js";
 import { TableError, invalid, messageOf } from "../../base/errors";
 import { codeOf } from "../../storage/local/local";
+import { quoteText } from "../../sql/duckdb/sql-text";
 
 const IDLE_MS = 10_000;
 /** Everything that a session makes goes in here, so that it can all be dropped at once. */
@@ -74,7 +75,27 @@ async function newScratchFolder(): Promise<string> {
   }
 }
 
-export async function borrowDatabase(): Promise<Database> {
+/** DuckDB knows an offset only after GMT. After UTC, it would drop the minutes. */
+export function setZoneSql(zone = "UTC"): string {
+  return `SET TimeZone = ${quoteText(/^[+-]/.test(zone) ? `GMT${zone}` : zone)}`;
+}
+
+/** The time zone is the one setting that differs between sessions, so it is set whenever a database is borrowed. */
+export async function borrowDatabase(zone?: string): Promise<Database> {
+  const database = await keptOrNewDatabase();
+  try {
+    await database.connection.run(setZoneSql(zone));
+    return database;
+  } catch {
+    await closeDatabase(database);
+    throw invalid(
+      `DuckDB does not know the time zone ${zone ?? "UTC"}.`,
+      "Give another of its names, or an offset such as '+09:00'.",
+    );
+  }
+}
+
+async function keptOrNewDatabase(): Promise<Database> {
   const [limit, threads] = [memoryLimit(), threadCount()];
   const kept = takeIdle();
   if (kept?.memoryLimit === limit && kept.threads === threads) return kept;
@@ -96,9 +117,10 @@ export async function borrowDatabase(): Promise<Database> {
   });
   const connection = await instance.connect();
   await connection.run(
-    `${FRESH_CATALOG}; SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_geoparquet_conversion = false;
+    `${FRESH_CATALOG}; SET Calendar = 'gregorian'; SET enable_geoparquet_conversion = false;
      SET default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE';
-     SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET lock_configuration = true`,
+     SET enable_progress_bar = true; SET enable_progress_bar_print = false; 
+     SET allowed_configs = ['TimeZone']; SET lock_configuration = true`,
   );
   return { instance, connection, scratch, memoryLimit: limit, threads };
 }

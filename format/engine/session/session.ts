@@ -104,7 +104,7 @@ function engineError(error: unknown): TableError {
 }
 
 export async function openSession(signal: AbortSignal, scope: Scope = {}): Promise<Session> {
-  const database = await borrowDatabase();
+  const database = await borrowDatabase(scope.timeZone);
   const { connection, scratch } = database;
   let isReusable = true;
   let names = 0;

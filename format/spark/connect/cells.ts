@@ -7,6 +7,7 @@ import { littleEndian } from "../../codec/variant";
 import type { ResultSet } from "../../model/plan";
 import { type Cell, asBuffer, decimalText } from "../../model/value";
 import { floatCell, variantCell } from "./variant";
+import { instantTextIn } from "../../sql/spark/calendar/session-times";
 
 interface Column {
   /** The type's name as a table schema would write it, where tables have such a type. */
@@ -95,8 +96,11 @@ function valuesOf(data: Data): Column {
   if (Arrow.isTime(type))
     return { type: "time", at: (row) => timeText(long(row) / 1000n, MICROS_PER_SECOND) };
   if (Arrow.isTimestamp(type)) {
-    const [name, zone] = type.timezone ? ["timestamptz", "Z"] : ["timestamp", ""];
-    return { type: name, at: (row) => timestampText(long(row), MICROS_PER_SECOND) + zone };
+    // Spark labels a column of instants with the session's zone.
+    const zone = type.timezone;
+    return zone
+      ? { type: "timestamptz", at: (row) => instantTextIn(long(row), MICROS_PER_SECOND, zone) }
+      : { type: "timestamp", at: (row) => timestampText(long(row), MICROS_PER_SECOND) };
   }
   if (Arrow.isDuration(type)) return { type: "interval", at: (row) => durationText(long(row)) };
   if (Arrow.isInterval(type) && data.stride === 1)

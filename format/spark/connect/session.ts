@@ -20,7 +20,6 @@ const OWN_CATALOG = "spark_catalog";
 const ALWAYS = {
   // The names of Delta folders and Parquet files work only from this catalog.
   [DEFAULT_CATALOG]: OWN_CATALOG,
-  "spark.sql.session.timeZone": "UTC",
   "spark.sql.files.ignoreMissingFiles": "false",
   "spark.sql.files.ignoreCorruptFiles": "false",
   "spark.sql.parser.escapedStringLiterals": "false",
@@ -51,7 +50,8 @@ export async function openSparkSession(
   try {
     work.report({ message: "Connecting to Spark" });
     const catalog = endpoint.catalog ?? (await client.setting(DEFAULT_CATALOG)) ?? OWN_CATALOG;
-    await client.set(purpose === "change" ? { ...ALWAYS, ...FOR_CHANGES } : ALWAYS);
+    const zone = { "spark.sql.session.timeZone": work.scope?.timeZone ?? "UTC" };
+    await client.set({ ...ALWAYS, ...zone, ...(purpose === "change" && FOR_CHANGES) });
     await client.unset(DIVERSIONS);
     const session = { client, catalog, [Symbol.asyncDispose]: () => client[Symbol.asyncDispose]() };
     if (endpoint.prefix !== undefined) await ensureSamePrefix(session, endpoint.prefix);

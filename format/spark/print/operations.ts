@@ -173,7 +173,8 @@ export async function sparkSql(
   const alias = ("alias" in operation ? operation.alias : undefined) ?? TABLE_NAME;
   const translator = new Translator(target, fields, alias, scope, signal);
   const statements = [await statementsOf(translator, operation)].flat();
-  return [...(translator.usesTimeZone ? ["SET TIME ZONE 'UTC'"] : []), ...statements]
+  const zone = scope.timeZone ?? (translator.usesTimeZone ? "UTC" : undefined);
+  return [...(zone === undefined ? [] : [`SET TIME ZONE ${sparkText(zone)}`]), ...statements]
     .map((each) => `${each};\n`)
     .join("");
 }

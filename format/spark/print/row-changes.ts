@@ -38,7 +38,9 @@ export async function insertSql(
   for (const { column, value } of partition) {
     // Spark takes only a literal here, and converts it itself.
     const sql = (await translator.expression(value)).replace(/^CAST\(('[^']*') AS \w+\)$/, "$1");
-    if (!/^('[^']*'|-?[\d.]+|NULL|TRUE|FALSE)$/.test(sql.replaceAll(/\\./g, "")))
+    if (
+      !/^((DATE|TIMESTAMP\w*)? ?'[^']*'|-?[\d.]+[LSYDF]?|NULL|TRUE|FALSE)$/i.test(sql.replaceAll(/\\./g, ""))
+    )
       throw notInSpark("expressions in PARTITION");
     if (byName(translator.fields, column)?.type.kind === "timestamptz") translator.needsZone();
     constants.push([sparkName(column), sql]);
@@ -105,7 +107,8 @@ export async function mergeSql(translator: Translator, change: OperationOf<"merg
     `ON ${await translator.expression(change.on)}`,
   ];
   // Spark takes the clauses only in this order, which changes nothing, since no row fits two kinds.
-  for (const when of ["matched", "not-matched", "not-matched-by-source"]) {
+  for (const when of ["matched", "not-matched", "not-matched-by-source"] as const) {
+    translator.when = when;
     for (const clause of change.clauses.filter((each) => each.when === when)) {
       const condition = clause.condition && `AND ${await translator.expression(clause.condition)}`;
       const action = await actionSql(translator, clause);

@@ -1,16 +1,25 @@
 // Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
 import path from "node:path";
-import { present } from "../../base/errors";
+import { TableError, invalid, present } from "../../base/errors";
+import type { ChangePart, Meaning } from "../../engine";
 import { type JsonObject, asObject } from "../../base/json";
 import { readParquetFooter } from "../../codec/parquet/footer";
-import type { VersionSelector } from "../../model/operation";
+import type { MergeClause, VersionSelector } from "../../model/operation";
 import { type DataType, type Field, allFields, fieldByPath, typeText } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { QueryTable, Scope } from "../../model/work";
-import { toEngineSql } from "../../sql/dialect";
+import { toEngineSql, valuesRows } from "../../sql/dialect";
+import { isName, isToken, tokenize } from "../../sql/tokens";
+import { asWritten } from "./as-written";
 import { tableUses } from "../../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
-import { type TableView, isDefaultTableName, resolveTableName } from "../../sql/table-names";
+import {
+  type TableView,
+  isDefaultTableName,
+  isFileName,
+  noSuchTable,
+  resolveTableName,
+} from "../../sql/table-names";
 import { tablePathOf } from "../../sql/table-paths";
 import { localStorage } from "../../storage/local/local";
 import { fileName, qualifiedLocation } from "../../storage/location";
@@ -31,7 +40,7 @@ export interface SparkTarget extends Pick<Table, "format" | "location"> {
   /** Its name in the statement, part by part. */
   readonly name: readonly string[];
   /** Absent when it is yet to be made, or is being repaired. */
-  readonly table?: QueryTable;
+  readonly table?: Table;
   /** Absent when the statement is only to be copied. */
   readonly cluster?: Cluster;
 }
@@ -59,10 +68,16 @@ export function mapSql(pairs: readonly (readonly [string, string])[] = []): stri
   return pairs.length === 0 ? undefined : `map(${pairs.flat().map(sparkText).join(", ")})`;
 }
 
+/** Literals that both dialects read alike. Not asking about them keeps a list of thousands of rows cheap. */
+const PLAIN_VALUE = /^(-?\d+(\.\d+)?|(DATE |TIMESTAMP )?'[^'\\]*'|NULL|TRUE|FALSE|DEFAULT)$/i;
+
 export class Translator implements QueryPrinter {
   usesTimeZone = false;
   /** Whether a column is qualified by the target's alias. */
   usesAlias = false;
+  /** In a merge, which rows the expressions that are printed next belong to. */
+  when: MergeClause["when"] = "matched";
+  #source: string | undefined;
   readonly #tables = new Map<JsonObject, string>();
   /** The types of the columns of every table that is read, by name. An alias in a query has no known type. */
   readonly #types = new Map<string, (DataType | undefined)[]>();
@@ -102,6 +117,95 @@ export class Translator implements QueryPrinter {
   /** `type` is that of the column which takes the value. */
   async expression(text: string, type?: DataType): Promise<string> {
     if (/^default$/i.test(text)) return "DEFAULT";
+    const part = this.#expressionPart(text, type);
+    return this.#inDialect(text, [part], () => this.#printExpression(text, type));
+  }
+
+  rows(text: string, types: ColumnTypes): Promise<string> {
+    const cells = this.scope.dialect === undefined ? valuesRows(text) : undefined;
+    const parts = cells?.flatMap((row) =>
+      row.map((cell, at): ChangePart => ({ text: cell, role: "value", types: [types[at]] })),
+    );
+    return this.#inDialect(text, parts ?? [{ text, role: "query", types }], async () => {
+      this.#noteTimestamps(types);
+      return querySql(await this.#parse(text), this, types);
+    });
+  }
+
+  /** The source of a MERGE. Spark does not allow its alias a list of columns, so one that has them becomes a subquery. */
+  async source(text: string): Promise<string> {
+    const part: ChangePart = { text: `SELECT * FROM ${text}`, role: "query", types: [] };
+    const sql = await this.#inDialect(text, [part], () => this.#printSource(text), true);
+    this.#source = text;
+    const tokens = tokenize(sql, "spark");
+    const open = tokens.findLastIndex((token) => isToken(token, "("));
+    const alias = tokens[open - 1];
+    const hasColumns =
+      isToken(tokens.at(-1), ")") &&
+      tokens.slice(open + 1, -1).every((token) => isName(token) || isToken(token, ","));
+    return hasColumns && isName(alias) ? `(SELECT * FROM ${sql}) AS ${sparkName(alias.value)}` : sql;
+  }
+
+  #expressionPart(text: string, type: DataType | undefined): ChangePart {
+    const { alias, fields, when } = this;
+    return {
+      text,
+      role: type === undefined ? "condition" : "value",
+      types: [type],
+      row: when === "not-matched" ? undefined : { alias, fields },
+      source: when === "not-matched-by-source" ? undefined : this.#source,
+    };
+  }
+
+  async #meanings(parts: readonly ChangePart[]): Promise<Meaning[]> {
+    if (parts.length === 0) return [];
+    const { meaningOf, openSession } = await import("../../engine");
+    await using session = await openSession(this.signal, this.scope);
+    session.isChange = true;
+    const meanings: Meaning[] = [];
+    for (const part of parts) meanings.push(await meaningOf(session, this.target.table, part));
+    return meanings;
+  }
+
+  /** `print` reads the text as DuckDB's. With no dialect chosen, what it cannot print may still be plain Spark SQL. */
+  async #inDialect(
+    text: string,
+    parts: readonly ChangePart[],
+    print: () => Promise<string>,
+    isSource = false,
+  ): Promise<string> {
+    const { dialect } = this.scope;
+    if (dialect === "duckdb") return print();
+    if (dialect === "spark") return this.#asWritten(text, isSource);
+    const printed = await print().catch((error: unknown) => {
+      if (error instanceof TableError && error.code !== "cancelled") return error;
+      throw error;
+    });
+    // This refuses a file that Spark cannot read, before the engine would import it for its types.
+    if (typeof printed !== "string" && printed.message.includes("a read of")) throw printed;
+    const asked = parts.filter((part) => typeof printed !== "string" || !PLAIN_VALUE.test(part.text));
+    const meanings = await this.#meanings(asked);
+    if (typeof printed === "string") return printed;
+    if (meanings.includes("duckdb")) throw printed;
+    if (meanings.includes("doubtful"))
+      throw invalid(
+        `${text.slice(0, 80)} may mean one thing in Spark and another in DuckDB.`,
+        "If it is Spark SQL, put SET dialect = 'spark'; before the statement, or use --dialect.",
+      );
+    return this.#asWritten(text, isSource);
+  }
+
+  #asWritten(text: string, isSource: boolean): Promise<string> {
+    // What it depends on is not known.
+    this.needsZone();
+    const tokens = tokenize(text, "spark");
+    this.usesAlias ||= tokens.some(
+      ({ value }, at) => value.toLowerCase() === this.alias.toLowerCase() && isToken(tokens[at + 1], "."),
+    );
+    return asWritten(text, isSource, (view) => this.rowsSql(view));
+  }
+
+  async #printExpression(text: string, type?: DataType): Promise<string> {
     const [node] = childrenAt(
       await this.#parse(`SELECT (${text.replace(/^\s*WHERE\b/i, "")}\n)`),
       "select_list",
@@ -110,20 +214,11 @@ export class Translator implements QueryPrinter {
     return assignedSql(expressionSql(present(node, "an expression"), this), type);
   }
 
-  async rows(text: string, types: ColumnTypes): Promise<string> {
-    this.#noteTimestamps(types);
-    return querySql(await this.#parse(text), this, types);
+  async #printSource(text: string): Promise<string> {
+    return fromSql(asObject((await this.#parse(`SELECT * FROM ${text}`)).from_table, "a table"), this);
   }
 
-  /** The source of a MERGE. Spark does not allow its alias a list of columns, so one that has them becomes a subquery. */
-  async source(text: string): Promise<string> {
-    const item = asObject((await this.#parse(`SELECT * FROM ${text}`)).from_table, "a table");
-    const sql = fromSql(item, this);
-    if (!sql.endsWith(")") || item.type === "JOIN") return sql;
-    return `(SELECT * FROM ${sql}) AS ${sparkName(textOf(item.alias) || "source")}`;
-  }
-
-  async versionId(at: VersionSelector, table = this.target.table): Promise<string> {
+  async versionId(at: VersionSelector, table: QueryTable | undefined = this.target.table): Promise<string> {
     return at.kind === "version"
       ? at.id
       : present((await table?.stateAt(at, this.signal))?.versionId, "a version");
@@ -160,6 +255,7 @@ export class Translator implements QueryPrinter {
     const named = await resolveTableName(this.scope, this.target.table, asked);
     if (named === undefined) {
       const file = asked.table.join(".");
+      if (asked.table.length > 1 || !isFileName(file)) throw noSuchTable(asked.table, this.scope.tableNames);
       if (!/\.parquet$/i.test(file))
         throw untranslatable(`a read of ${file}, whose types Spark would guess differently,`);
       const location = path.resolve(this.scope.folder ?? "", file);

@@ -93,6 +93,17 @@ export function cast(expression: string, type: DataType): string {
   return `CAST(${expression} AS ${sqlType(type)})`;
 }
 
+/**
+ * Casts to a kind of timestamp, as a session in UTC would. DuckDB knows the value's type when it binds this, and keeps
+ * only one branch.
+ */
+export function castInUtc(sql: string, type: DataType): string {
+  const isZoned = type.kind.includes("tz");
+  const other = `${isZoned ? "TIMESTAMP" : "TIMESTAMPTZ"}${type.kind.endsWith("_ns") ? "_NS" : ""}`;
+  const isAlike = `typeof(${sql}) ${isZoned ? "IN" : "NOT IN"} ('TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ_NS')`;
+  return `(CASE WHEN ${isAlike} THEN ${cast(sql, type)} ELSE timezone('UTC', CAST(${sql} AS ${other})) END)`;
+}
+
 /** Pads a value of a `CHAR(n)` column. Spark also pads as it reads, because not every writer does. */
 export function padded(type: DataType, sql: string): string {
   if (type.kind !== "string" || type.paddedLength === undefined) return sql;
@@ -106,11 +117,13 @@ function scalarSql(type: DataType, value: Scalar): string {
     case "date":
       return `DATE '1970-01-01' + CAST(${Number(value)} AS INTEGER)`;
     case "timestamp":
-    case "timestamptz":
       return `make_timestamp(CAST('${BigInt(value)}' AS BIGINT))`;
+    case "timestamptz":
+      return `make_timestamptz(CAST('${BigInt(value)}' AS BIGINT))`;
     case "timestamp_ns":
-    case "timestamptz_ns":
       return `make_timestamp_ns(CAST('${BigInt(value)}' AS BIGINT))`;
+    case "timestamptz_ns":
+      return `timezone('UTC', make_timestamp_ns(CAST('${BigInt(value)}' AS BIGINT)))`;
     default:
       return quoteText(scalarText(type, value));
   }

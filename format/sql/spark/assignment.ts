@@ -6,6 +6,7 @@ import { asSparkValue, isAssignable } from "./values/coercion";
 import { notSpark, untranslated } from "./values/errors";
 import { type Environment, type Typed, converted } from "./values/typed";
 import { type SparkType, holds, isFloating, isNested, typeName } from "./values/types";
+import { fixedOffset } from "./calendar/zones";
 
 export interface Destination {
   readonly name: string;
@@ -45,9 +46,16 @@ export function storedBySpark(
   return cast(value, type, environment);
 }
 
-/** With no dialect chosen. The dialects store a value alike, except that they may print it differently as text. */
+/** With no dialect chosen. The dialects store a value alike, except as text, or as a time that the clocks repeat. */
 export function storedAlike(value: Typed, { name, type }: Destination, environment: Environment): Typed {
   const { kind } = value.type;
+  const isLocalTime = kind === "string" || kind === "timestamp_ntz";
+  if (type.kind === "timestamp" && isLocalTime && fixedOffset(environment.zone) === undefined)
+    return settled({
+      value: converted(value.sql, type),
+      spark: cast(value, type, environment),
+      doubt: `The time for ${name}`,
+    }).value;
   if (
     type.kind !== "string" ||
     !(isFloating(value.type) || isNested(value.type) || kind === "timestamp" || kind === "binary")

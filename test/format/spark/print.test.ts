@@ -1,7 +1,7 @@
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { sparkSql } from "../../../format/spark/print/operations";
-import { parseScript } from "../../../format/sql/statements/statements";
+import { parseStatements } from "../../../format/sql/statements/statements";
 import { newTable, work } from "../../support/tables";
 
 let orders, target;
@@ -18,8 +18,10 @@ beforeAll(async () => {
   };
 });
 
-const printed = async (sql, format = "iceberg") =>
-  (await sparkSql(parseScript(sql)[0].operation, { ...target, format }, work)).trim().replaceAll("\n", " ");
+async function printed(sql, format = "iceberg", scope: object = { dialect: "duckdb" }) {
+  const [{ operation }] = parseStatements(sql, scope);
+  return (await sparkSql(operation, { ...target, format }, { ...work, scope })).trim().replaceAll("\n", " ");
+}
 
 test.each([
   [`"status" <> 'keep'`, "status <> 'keep'"],
@@ -121,4 +123,50 @@ test("a preview has the statement, or the reason that there is none", async () =
     undefined,
     expect.stringContaining("xor"),
   ]);
+});
+
+test.each([
+  [
+    String.raw`DELETE FROM t WHERE t.status IN ('it\'s', "b", r'\d') OR xpath_int(status, 'a') = 1`,
+    String.raw`DELETE FROM db.orders AS t WHERE t.status IN ('it\'s', 'b', r'\d') OR xpath_int(status, 'a') = 1;`,
+  ],
+  ["DELETE FROM t WHERE trim(BOTH 'x' FROM status) IS DISTINCT FROM status"],
+  [
+    "INSERT INTO t WITH t AS (SELECT * FROM t) SELECT * FROM t",
+    "WITH t AS (SELECT * FROM db.orders AS t) SELECT * FROM t;",
+  ],
+  [
+    "INSERT INTO t SELECT DISTINCT t.* FROM VALUES (1), (NULL) v(x), t TABLESAMPLE (5 ROWS) SORT BY id, f",
+    "v(x), db.orders TABLESAMPLE (5 ROWS) AS t SORT BY id, f;",
+  ],
+  [
+    "INSERT INTO t SELECT a.* FROM (t a JOIN '/in/a.parquet' b USING (id)) LATERAL VIEW inline(spots) s AS x, y",
+    "(db.orders a JOIN parquet.`/in/a.parquet` b USING (id)) LATERAL VIEW inline(spots) s AS x, y;",
+  ],
+  [
+    "MERGE INTO t USING (SELECT id FROM t) s(k) ON id <=> k WHEN MATCHED THEN DELETE",
+    "USING (SELECT * FROM (SELECT id FROM db.orders AS t) s(k)) AS s ON id <=> k",
+  ],
+])("as Spark SQL, %s keeps its text", async (sql, expected = sql.replace("FROM t", "FROM db.orders")) => {
+  // A Delta table goes by its folder, so that each replacement shows.
+  const tableNamed = async ([name]) => (name === "t" ? { ...target.table, format: "delta" } : undefined);
+  const text = await printed(sql, "delta", { dialect: "spark", timeZone: "+05:30", tableNamed });
+  expect(text.replaceAll(`delta.\`${orders.location}\``, "db.orders")).toContain(expected);
+  expect(text).toMatch(/^SET TIME ZONE '\+05:30';/);
+});
+
+test("as Spark SQL, a name that is no table here is not left for Spark to find", () =>
+  expect(printed("DELETE FROM t WHERE id IN (TABLE other)", "iceberg", { dialect: "spark" })).rejects.toThrow(
+    "no table named other",
+  ));
+
+test("with no dialect, only Spark SQL with one meaning is passed on", async () => {
+  const where = "WHERE nvl(id, 0) <=> 1";
+  expect(await printed(`DELETE FROM t ${where}`, "iceberg", {})).toContain(where);
+  await expect(printed("DELETE FROM t WHERE CAST(amount AS INT) = 1", "iceberg", {})).rejects.toThrow(/mean/);
+  await expect(
+    printed("DELETE FROM t WHERE regexp_replace(status, 'a', 'b') = ''", "iceberg", {}),
+  ).rejects.toThrow("two meanings");
+  await expect(printed("UPDATE t SET id = nvl(amount, 0)", "iceberg", {})).rejects.toThrow(/mean/);
+  await expect(printed(`DELETE FROM t WHERE nvl("status", '') = ''`, "iceberg", {})).rejects.toThrow();
 });

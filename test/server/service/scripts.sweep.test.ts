@@ -65,9 +65,9 @@ describe("settings", () => {
 
   test("what a statement on Spark would lose is refused", async () => {
     const { service, location } = absent();
-    const script = "SET TIME ZONE 'Asia/Seoul'; SELECT 1";
+    const script = "CREATE TEMP VIEW v AS SELECT 1; SELECT * FROM v";
     await expect(prepareScript(service, { table: location }, script, { engine: "spark" })).rejects.toThrow(
-      "time zone",
+      "temporary views",
     );
   });
 });

@@ -35,9 +35,9 @@ function ensureDeltaTypes({ location, fields }: FolderFile): void {
   );
 }
 
-function addAction(file: FolderFile, partitioning: readonly Field[]): Action {
+function addAction(file: FolderFile, partitioning: readonly Field[], zone?: string): Action {
   const values = partitioning.map((field, index) => {
-    const value = folderValue(file, field, file.partition[index]?.text || null);
+    const value = folderValue(file, field, file.partition[index]?.text || null, zone);
     const own = byName(file.fields, field.name);
     const column = own && file.columns.get(own);
     if (own !== undefined)
@@ -78,7 +78,7 @@ export async function planConversion(
     fields,
   );
   const first = firstCommit(root, create, "existing");
-  const added = files.map((file) => addAction(file, partitioning));
+  const added = files.map((file) => addAction(file, partitioning, work.scope?.timeZone));
   const rowCount = sumOf(files, ({ footer }) => footer.rowCount);
   const edit = {
     ...first,

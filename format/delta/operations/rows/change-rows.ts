@@ -18,7 +18,7 @@ import { planEdit, planOf } from "../../commit/plans";
 import { refusalOf } from "../../commit/refusals";
 import { checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
-import { ensureGeneratedInUtc } from "../../constraints/time-zone";
+import { ensureGeneratedInZone } from "../../constraints/time-zone";
 import { bytesOf, isActive } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
 import { stateOf } from "../../scan/scan";
@@ -115,7 +115,7 @@ export async function planRowChange(
     sizeOf: (file) => logFileOf(snapshot, file).sizeBytes,
     async checkRows(session, rows) {
       const set = rows.action === "update" ? { assigned: rows.assigned } : { given: rows.assigned };
-      await ensureGeneratedInUtc(snapshot, work.signal, set.assigned);
+      await ensureGeneratedInZone(snapshot, work, set.assigned);
       return { ...rows, sql: await checkedRows(session, metadata, rows.sql, set) };
     },
     async stage(session, changes) {

@@ -24,7 +24,10 @@ export function evolved(start: Snapshot, { added, widened }: Evolution): { snaps
   function add(edit: Edit | string): void {
     if (typeof edit === "string" || edit.metadata === undefined) return;
     edits.push(edit);
-    snapshot = { ...snapshot, metadata: metadataFrom(edit.metadata, snapshot.protocol) };
+    snapshot = {
+      ...snapshot,
+      metadata: { ...snapshot.metadata, ...metadataFrom(edit.metadata, snapshot.protocol) },
+    };
   }
   if (added.length > 0) add(addColumns(snapshot, { kind: "add-columns", columns: definitions(added) }));
   for (const { path, type } of definitions(widened))

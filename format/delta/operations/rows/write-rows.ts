@@ -141,10 +141,10 @@ export function planRepartition(
   const zoneless = partitionFields.find((field) =>
     [...snapshot.files.values()].some((file) => zonelessText(file, field, snapshot.metadata)),
   );
-  if (zoneless !== undefined) {
+  if (zoneless !== undefined && snapshot.metadata.timeZone === undefined) {
     throw unsupported(
       `The log gives values of ${zoneless.name} without their time zone, so a rewrite could shift them.`,
-      "Rewrite the table with Spark, in the zone that wrote it.",
+      "Put SET TIME ZONE before the statement, with the zone that wrote them.",
     );
   }
   const native: JsonObject = { ...snapshot.metadata.native, partitionColumns };

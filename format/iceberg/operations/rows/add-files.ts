@@ -118,7 +118,7 @@ export async function planAddFiles(
     );
   }
   const files = (await readFooters(storage, listed, work)).filter(({ footer }) => footer.rowCount > 0);
-  const added = files.map((file) => describeForeignFile(metadata, file));
+  const added = files.map((file) => describeForeignFile(metadata, file, work.scope?.timeZone));
   await ensureGregorian(base.source, files, work.signal);
   const partitions = [
     ...new Set(added.map(({ partition }) => partitionText(metadata, metadata.spec, partition))),

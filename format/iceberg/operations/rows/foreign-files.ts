@@ -91,14 +91,14 @@ function matchColumns(
 }
 
 /** The values in the file's folder names, by field id. Readers fill in a column only from an identity partition. */
-function folderValues(metadata: Metadata, file: FolderFile): Map<number, Scalar | null> {
+function folderValues(metadata: Metadata, file: FolderFile, zone?: string): Map<number, Scalar | null> {
   const values = new Map<number, Scalar | null>();
   for (const { name, text } of file.partition) {
     const column = byName(metadata.schema.fields, name);
     const isIdentity = metadata.spec.fields.some(
       ({ sourceId, transform }) => sourceId === column?.id && transform.kind === "identity",
     );
-    if (column !== undefined && isIdentity) values.set(column.id, folderValue(file, column, text));
+    if (column !== undefined && isIdentity) values.set(column.id, folderValue(file, column, text, zone));
     else if (byName(file.fields, name) === undefined && byName(metadata.spec.fields, name) === undefined) {
       throw mismatch(
         file,
@@ -136,11 +136,11 @@ function boundedValue(
   );
 }
 
-export function describeForeignFile(metadata: Metadata, file: FolderFile): ContentFile {
+export function describeForeignFile(metadata: Metadata, file: FolderFile, zone?: string): ContentFile {
   const { footer, location } = file;
   if (/[#?]/.test(location))
     throw mismatch(file, "has a # or a ? in its path, which other engines take for its end", "Rename it.");
-  const fromFolders = folderValues(metadata, file);
+  const fromFolders = folderValues(metadata, file, zone);
   const statistics = new Map<number, ColumnStatistics>();
   const columnBytes = new Map<number, number>();
   for (const [id, column] of matchColumns(metadata, file, fromFolders)) {
