@@ -58,12 +58,17 @@ export function isInRange({ kind }: DataType, value: Scalar): boolean {
 }
 
 /** The exact value of a constant in a column's type. `column` is for messages. */
-export function parseLiteral(sql: string, type: DataType, column: string): Scalar | null {
+export function parseLiteral(
+  sql: string,
+  type: DataType,
+  column: string,
+  parse = parseScalar,
+): Scalar | null {
   const cursor = new Cursor(sql);
   const literal = readLiteral(cursor);
   cursor.expectEnd();
   if (literal.kind === "null") return null;
-  const value = isSpeltAs(literal, type) ? parseScalar(type, literal.text) : undefined;
+  const value = isSpeltAs(literal, type) ? parse(type, literal.text) : undefined;
   if (value !== undefined && isInRange(type, value) && !isAltered(type, literal.text)) return value;
   throw invalid(
     `${column} is ${typeText(type)}, and cannot hold ${sql}.`,

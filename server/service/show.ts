@@ -12,6 +12,7 @@ import type { QueryTable } from "../../format/model/work";
 import { createTableText } from "../../format/spark/print/show-create";
 import { namedColumns, withSqlNames } from "../../format/sql/duckdb/sql-text";
 import { parseLiteral } from "../../format/sql/literals";
+import { parseScalarIn } from "../../format/sql/spark/calendar/session-times";
 import type { ShownTable } from "../../format/sql/statements/show";
 import type { ShowStatement } from "../../format/sql/statements/statements";
 import { viewIn } from "../../format/sql/statements/views";
@@ -37,6 +38,7 @@ async function partitionsOf(
   table: QueryTable,
   { table: name, filter }: Extract<ShownTable, { what: "partitions" }>,
   signal: AbortSignal,
+  zone?: string,
 ): Promise<MetadataTable> {
   const all = await table.inspect("partitions", signal);
   const at = all.fields.findIndex((field) => field.name === "partition");
@@ -50,7 +52,9 @@ async function partitionsOf(
       const names = listText(fields.map((each) => each.name));
       throw invalid(`${column} is not a partition column.`, `The table is partitioned by ${names}.`);
     }
-    const wanted = [parseLiteral(value, field.type, field.name)];
+    const wanted = [
+      parseLiteral(value, field.type, field.name, (type, text) => parseScalarIn(type, text, zone)),
+    ];
     return (tuple: Tuple) => compareTuples(wanted, [tuple[fields.indexOf(field)] ?? null]) === 0;
   });
   const tuples = (await listedRows(all, signal))
@@ -78,7 +82,7 @@ async function shownOfTable(
         ["col_name", STRING, ({ name }) => name],
       ]);
     case "partitions":
-      return partitionsOf(table, shown, signal);
+      return partitionsOf(table, shown, signal, scope.timeZone);
     case "property": {
       const all = await table.inspect("properties", signal);
       const absent = [shown.key, `Table ${shown.table.join(".")} does not have property: ${shown.key}`];
@@ -127,6 +131,7 @@ export async function runShow(
   await using session = await openSession(signal, scopeOf(opener, scopeIn(scope, statement.state)));
   const { columns, rows } = await readResult(
     await session.stream(await shownSql(opener, scope, statement, session)),
+    statement.state.timeZone,
   );
   return { columns, rows: rows.slice(0, limit), truncated: rows.length > limit };
 }

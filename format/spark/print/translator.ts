@@ -1,7 +1,7 @@
 // Parses the pieces of one statement, finds the tables that they read, and prints them for Spark.
 import path from "node:path";
-import { TableError, invalid, present } from "../../base/errors";
-import type { ChangePart, Meaning } from "../../engine";
+import { present } from "../../base/errors";
+import type { ChangePart } from "../../engine";
 import { type JsonObject, asObject } from "../../base/json";
 import { readParquetFooter } from "../../codec/parquet/footer";
 import type { MergeClause, VersionSelector } from "../../model/operation";
@@ -11,6 +11,7 @@ import type { QueryTable, Scope } from "../../model/work";
 import { toEngineSql, valuesRows } from "../../sql/dialect";
 import { isName, isToken, tokenize } from "../../sql/tokens";
 import { asWritten } from "./as-written";
+import { inDialect } from "./dialects";
 import { tableUses } from "../../sql/duckdb/table-uses";
 import { childrenAt, namesOf, nodesOf, textOf } from "../../sql/duckdb/tree";
 import {
@@ -67,9 +68,6 @@ export function callSql(
 export function mapSql(pairs: readonly (readonly [string, string])[] = []): string | undefined {
   return pairs.length === 0 ? undefined : `map(${pairs.flat().map(sparkText).join(", ")})`;
 }
-
-/** Literals that both dialects read alike. Not asking about them keeps a list of thousands of rows cheap. */
-const PLAIN_VALUE = /^(-?\d+(\.\d+)?|(DATE |TIMESTAMP )?'[^'\\]*'|NULL|TRUE|FALSE|DEFAULT)$/i;
 
 export class Translator implements QueryPrinter {
   usesTimeZone = false;
@@ -157,42 +155,16 @@ export class Translator implements QueryPrinter {
     };
   }
 
-  async #meanings(parts: readonly ChangePart[]): Promise<Meaning[]> {
-    if (parts.length === 0) return [];
-    const { meaningOf, openSession } = await import("../../engine");
-    await using session = await openSession(this.signal, this.scope);
-    session.isChange = true;
-    const meanings: Meaning[] = [];
-    for (const part of parts) meanings.push(await meaningOf(session, this.target.table, part));
-    return meanings;
-  }
-
-  /** `print` reads the text as DuckDB's. With no dialect chosen, what it cannot print may still be plain Spark SQL. */
-  async #inDialect(
+  #inDialect(
     text: string,
     parts: readonly ChangePart[],
     print: () => Promise<string>,
     isSource = false,
   ): Promise<string> {
-    const { dialect } = this.scope;
-    if (dialect === "duckdb") return print();
-    if (dialect === "spark") return this.#asWritten(text, isSource);
-    const printed = await print().catch((error: unknown) => {
-      if (error instanceof TableError && error.code !== "cancelled") return error;
-      throw error;
-    });
-    // This refuses a file that Spark cannot read, before the engine would import it for its types.
-    if (typeof printed !== "string" && printed.message.includes("a read of")) throw printed;
-    const asked = parts.filter((part) => typeof printed !== "string" || !PLAIN_VALUE.test(part.text));
-    const meanings = await this.#meanings(asked);
-    if (typeof printed === "string") return printed;
-    if (meanings.includes("duckdb")) throw printed;
-    if (meanings.includes("doubtful"))
-      throw invalid(
-        `${text.slice(0, 80)} may mean one thing in Spark and another in DuckDB.`,
-        "If it is Spark SQL, put SET dialect = 'spark'; before the statement, or use --dialect.",
-      );
-    return this.#asWritten(text, isSource);
+    const { scope, signal, target } = this;
+    return inDialect({ scope, signal, table: target.table }, text, parts, print, () =>
+      this.#asWritten(text, isSource),
+    );
   }
 
   #asWritten(text: string, isSource: boolean): Promise<string> {

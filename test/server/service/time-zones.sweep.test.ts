@@ -61,6 +61,9 @@ test("Delta's zoneless partition values are in the zone", async () => {
     path.join(table.location, "_delta_log", `${String(version).padStart(20, "0")}.json`);
   writeFileSync(log(1), readFileSync(log(1), "utf8").replace(/"ts":"[^"]*"/, '"ts":"2024-01-01 09:00:00"'));
   const zone = "SET TIME ZONE 'Asia/Seoul';";
+  expect(await lastRows(table, `${zone} SHOW PARTITIONS t PARTITION (ts = '2024-01-01 09:00:00')`)).toEqual([
+    ["2024-01-01T09:00:00.000000+09:00"],
+  ]);
   await runScript(table, `${zone} DELETE FROM t WHERE id = 1 AND ts = TIMESTAMP '2024-01-01 00:00:00Z'`);
   expect(readFileSync(log(2), "utf8")).not.toContain('"ts":"2024-01-01T');
   expect(await lastRows(table, `${zone} SELECT * FROM t`)).toEqual([[2, "2024-01-01T09:00:00.000000+09:00"]]);
