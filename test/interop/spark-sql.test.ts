@@ -71,7 +71,11 @@ describe.each([
     "%s",
     async (sql) => {
       const [ours, theirs] = ["ours", "theirs"].map((side) => tableAt(path.join(folder, side, format)));
-      await using plan = await ours.service.plan(ours.location, parseScript(sql)[0].operation, work);
+      const scope = { dialect: "duckdb" };
+      await using plan = await ours.service.plan(ours.location, parseScript(sql)[0].operation, {
+        ...work,
+        scope,
+      });
       expect(plan.preview.sparkRefusal).toBeUndefined();
       expect((await plan.apply(work)).kind).toBe("committed");
 
