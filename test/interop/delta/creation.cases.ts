@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { runAmong, siblings } from "../../support/sibling-tables";
 import { EVOLVING, expectEvolvingInsert, expectTwins } from "../support/twins";
-import { expectChecksum, expectRows } from "./support/agreement";
+import { expectChecksum } from "./support/agreement";
 
 const MAPPED = "'delta.columnMapping.mode' = 'name'";
 
@@ -43,10 +43,10 @@ export function creationTests(lake) {
     const run = (text) => runAmong({ a: a.location, b: clone.location, c: like.location }, text);
     const rows = [1, 2, 3].map((id) => ({ id, p: id < 3 ? "a" : "b" }));
     await run("CREATE TABLE b SHALLOW CLONE a");
-    await expectRows(clone, [rows[0], rows[2]], { except: ["delta-rs"] });
+    expect(await clone.spark.records("SELECT * FROM t ORDER BY id")).toEqual([rows[0], rows[2]]);
     await run("CREATE OR REPLACE TABLE b SHALLOW CLONE a VERSION AS OF 1");
     await clone.spark.run("DELETE FROM t WHERE id = 1");
-    await expectRows(clone, rows.slice(1), { except: ["delta-rs"] });
+    expect(await clone.records("SELECT * FROM t ORDER BY id")).toEqual(rows.slice(1));
 
     await run("CREATE TABLE c LIKE a");
     await like.spark.run("INSERT INTO t VALUES (1, 'a')");

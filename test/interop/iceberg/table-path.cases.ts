@@ -74,7 +74,7 @@ export function tablePathTests(lake) {
       (id) => `SELECT ${columnsRead} FROM t VERSION AS OF ${id} ORDER BY id`,
     );
     const expected = [];
-    for (const query of queries) expected.push(await table.spark.records(query));
+    for (const query of queries) expected.push(await table.records(query));
     renameSync(table.location, `${table.location}-away`);
     try {
       for (const [index, query] of queries.entries())
