@@ -12,9 +12,18 @@ import { type Update, documentAfter } from "./updates";
 /** Leaves out the new snapshots, whose manifests are not written until the plan is applied. */
 export function definitionAfter(source: TableSource, updates: readonly Update[]): JsonObject | undefined {
   const isStored = (id: bigint): boolean => source.metadata.snapshots.has(id);
-  const kept = updates.filter((update) =>
-    update.action === "set-snapshot-ref" ? isStored(update["snapshot-id"]) : update.action !== "add-snapshot",
+  const startsAfresh = updates.some(
+    (update) => update.action === "add-snapshot" && update.snapshot["parent-snapshot-id"] === undefined,
   );
+  const kept = updates.flatMap((update): Update[] => {
+    if (update.action === "add-snapshot") return [];
+    if (update.action !== "set-snapshot-ref" || isStored(update["snapshot-id"])) return [update];
+    // A replacement leaves none of the branch's files, which may not fit its new columns.
+    const name = update["ref-name"];
+    return startsAfresh && source.metadata.refs.has(name)
+      ? [{ action: "remove-snapshot-ref", "ref-name": name }]
+      : [];
+  });
   return kept.length === 0 ? undefined : documentAfter(source, kept);
 }
 

@@ -5,6 +5,7 @@ import type { DataType, Field, Value } from "../../model/schema";
 import type { ContentFile } from "../manifests/model";
 import { type Metadata, lineageFields } from "../metadata/metadata";
 import { activeFields, partitionFieldType } from "../metadata/partitioning";
+import { retypedSince } from "../metadata/retyped";
 
 /** One struct with the fields of every spec, in which a file has null for those that its own spec lacks. */
 interface UnifiedPartition {
@@ -38,8 +39,10 @@ export function unifiedPartition(metadata: Metadata): UnifiedPartition | undefin
 
 /** A column of the table hides the metadata column of the same name. */
 export function metadataColumns(metadata: Metadata, fields: readonly Field[]): Field[] {
+  const isRetyped = retypedSince(fields, metadata).size > 0;
+  const written = isRetyped ? { ...metadata, schema: { ...metadata.schema, fields } } : metadata;
   // Spark gives a table with no partitions a null of an empty struct, a type that the engine lacks.
-  const type = unifiedPartition(metadata)?.type ?? { kind: "unknown" };
+  const type = unifiedPartition(written)?.type ?? { kind: "unknown" };
   const partition = { id: PARTITION_ID, name: "_partition", type, required: false };
   return [FILE_PATH, ROW_POSITION, SPEC_ID, partition, ...lineageFields(metadata)].filter(
     (hidden) => !fields.some(({ name }) => name.toLowerCase() === hidden.name),

@@ -1,5 +1,6 @@
 // The metadata tables with a row for each file: files, entries, and their variants.
 import { mapConcurrently } from "../../base/concurrency";
+import { unsupported } from "../../base/errors";
 import {
   BINARY,
   INT,
@@ -13,6 +14,7 @@ import {
   nested,
   structOf,
 } from "../../common/views";
+import type { VersionSelector } from "../../model/operation";
 import { type DataType, type Value, leafFields, nameOf } from "../../model/schema";
 import { NULL_METRICS } from "../manifests/decode";
 import {
@@ -25,8 +27,10 @@ import {
 } from "../manifests/model";
 import { readLiveEntries, readManifest } from "../manifests/read";
 import type { Metadata } from "../metadata/metadata";
+import { asWritten, retypedFinder } from "../metadata/retyped";
 import type { TableSource } from "../metadata/source";
 import { decodeBound } from "../metadata/values";
+import { resolveVersion } from "../metadata/versions";
 import { unifiedPartition } from "../scan/metadata-columns";
 import { type ManifestReader, versionManifests } from "./manifest-tables";
 
@@ -45,6 +49,10 @@ function metricsReader(): MetricsReader {
   };
 }
 
+export function metadataAt({ metadata }: TableSource, at: VersionSelector | undefined): Metadata {
+  return at === undefined ? metadata : asWritten(metadata, resolveVersion(metadata, at).snapshot);
+}
+
 export function partitionColumn<Item>(
   metadata: Metadata,
   fileOf: (item: Item) => ContentFile,
@@ -60,12 +68,23 @@ function fileColumns(metadata: Metadata, metricsOf: MetricsReader, absent: Value
     mapOf(INT, type),
     ({ file }) => (metricsOf(file)[key] === NULL_METRICS ? absent : [...metricsOf(file)[key]]),
   ];
+  const retypedIn = retypedFinder(metadata);
+  function partitioned({ file, snapshotId }: ManifestEntry): ContentFile {
+    const retyped = retypedIn(snapshotId);
+    const spec = retyped.size === 0 ? undefined : metadata.specs.find(({ id }) => id === file.specId);
+    const name = spec?.fields.map(({ sourceId }) => retyped.get(sourceId)).find(Boolean);
+    if (name === undefined) return file;
+    throw unsupported(
+      `The type of ${name} has been replaced, so one column cannot hold the partitions of every snapshot.`,
+      `Leave out the partition, or read t.files VERSION AS OF ${snapshotId}.`,
+    );
+  }
   return [
     ["content", INT, ({ file }) => FILE_CONTENTS.indexOf(file.content)],
     ["file_path", STRING, ({ file }) => file.path],
     ["file_format", STRING, ({ file }) => file.format.toUpperCase()],
     ["spec_id", INT, ({ file }) => file.specId],
-    ...partitionColumn(metadata, ({ file }: ManifestEntry) => file),
+    ...partitionColumn(metadata, partitioned),
     ["record_count", LONG, ({ file }) => file.recordCount],
     ["file_size_in_bytes", LONG, ({ file }) => file.sizeBytes],
     metric("column_sizes", LONG, "columnSizes"),
@@ -86,8 +105,9 @@ function fileColumns(metadata: Metadata, metricsOf: MetricsReader, absent: Value
 }
 
 /** A struct with the metrics of each column that holds single values, in the order of their full names. */
-function readableMetrics({ schema }: Metadata, metricsOf: MetricsReader): EntryColumn[] {
-  const columns = leafFields(schema.fields)
+function readableMetrics(metadata: Metadata, metricsOf: MetricsReader): EntryColumn[] {
+  const retypedIn = retypedFinder(metadata);
+  const columns = leafFields(metadata.schema.fields)
     .filter(({ field }) => field.type.kind !== "variant")
     .map((leaf): EntryColumn => {
       const { id, type } = leaf.field;
@@ -103,9 +123,10 @@ function readableMetrics({ schema }: Metadata, metricsOf: MetricsReader): EntryC
         ["lower_bound", boundType],
         ["upper_bound", boundType],
       ]);
-      function valueOf({ file }: ManifestEntry): Value {
+      function valueOf({ file, snapshotId }: ManifestEntry): Value {
         const { columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds } = metricsOf(file);
         const counts = [columnSizes, valueCounts, nullCounts, nanCounts].map((each) => each.get(id) ?? null);
+        if (retypedIn(snapshotId).has(id)) return [...counts, null, null];
         return [...counts, bound(lowerBounds.get(id)), bound(upperBounds.get(id))];
       }
       return [nameOf(leaf), metricsType, valueOf];
@@ -120,8 +141,8 @@ export function filesTable(
   content?: Manifest["content"],
 ): Inspector<TableSource> {
   return (source, _, { at, dialect }) => {
-    const { metadata } = source;
     const readManifests = manifestsOf(source, at);
+    const metadata = metadataAt(source, at);
     const isBrief = manifestsOf === versionManifests && dialect !== "spark";
     const metricsOf = metricsReader();
     return deferredInspection(
@@ -141,7 +162,7 @@ export function filesTable(
 export function entriesTable(manifestsOf: ManifestReader): Inspector<TableSource> {
   return (source, _, { at }) => {
     const readManifests = manifestsOf(source, at);
-    const metricsOf = metricsReader();
+    const [metadata, metricsOf] = [metadataAt(source, at), metricsReader()];
     return deferredInspection<ManifestEntry>(
       async (signal) => {
         const read = await mapConcurrently(await readManifests(signal), signal, (each) =>
@@ -154,8 +175,8 @@ export function entriesTable(manifestsOf: ManifestReader): Inspector<TableSource
         ["snapshot_id", LONG, ({ snapshotId }) => snapshotId],
         ["sequence_number", LONG, ({ sequenceNumber }) => sequenceNumber],
         ["file_sequence_number", LONG, ({ fileSequenceNumber }) => fileSequenceNumber],
-        nested("data_file", fileColumns(source.metadata, metricsOf, null)),
-        ...readableMetrics(source.metadata, metricsOf),
+        nested("data_file", fileColumns(metadata, metricsOf, null)),
+        ...readableMetrics(metadata, metricsOf),
       ],
     );
   };

@@ -26,6 +26,7 @@ import type { TableSource } from "../metadata/source";
 import { resolveVersion, summaryCount } from "../metadata/versions";
 import { partitionKeyOf } from "../scan/delete-index";
 import { entriesTable, filesTable, partitionColumn } from "./file-tables";
+import { asWritten } from "../metadata/retyped";
 import { allManifestsTable, manifestsTable, reachableManifests, versionManifests } from "./manifest-tables";
 import { positionDeletesTable } from "./position-deletes";
 
@@ -44,7 +45,7 @@ const partitions: Inspector<TableSource> = (source, _, { at, dialect }) => {
   const readGroups = async (signal: AbortSignal): Promise<Group[]> => [
     ...groupBy(await readSnapshotEntries(source, snapshot, signal), partitionKeyOf).values(),
   ];
-  const partition = partitionColumn(source.metadata, anyFile);
+  const partition = partitionColumn(asWritten(source.metadata, snapshot), anyFile);
   const specId: InspectionColumn<Group> = ["spec_id", INT, (group) => anyFile(group).specId];
   return deferredInspection<Group>(readGroups, [
     ...partition,

@@ -8,7 +8,7 @@ import { type ContentFile, isDeletionVector } from "../manifests/model";
 import { readLiveEntries } from "../manifests/read";
 import type { TableSource } from "../metadata/source";
 import { readVector, readableFile } from "../scan/scan";
-import { partitionColumn } from "./file-tables";
+import { metadataAt, partitionColumn } from "./file-tables";
 import { versionManifests } from "./manifest-tables";
 
 /** The id under which a delete file may store the deleted row itself. */
@@ -23,7 +23,8 @@ const VECTOR_COLUMNS: readonly InspectionColumn<ContentFile>[] = [
 ];
 
 export const positionDeletesTable: Inspector<TableSource> = (source, _, { at }) => {
-  const { metadata, storage } = source;
+  const { storage } = source;
+  const metadata = metadataAt(source, at);
   const readManifests = versionManifests(source, at);
   const perFile: InspectionColumn<ContentFile>[] = [
     ...partitionColumn(metadata, (file: ContentFile) => file),

@@ -11,6 +11,7 @@ import type { ContentFile } from "../../manifests/model";
 import { readSnapshotEntries } from "../../manifests/read";
 import { MAIN_BRANCH, type Metadata, type Snapshot, ancestorsOf } from "../../metadata/metadata";
 import { activeFields } from "../../metadata/partitioning";
+import { retypedFinder } from "../../metadata/retyped";
 import { operationOf, resolveVersion, snapshotDescription } from "../../metadata/versions";
 import type { TableSource } from "../../metadata/source";
 import type { Edit } from "../../commit/plans";
@@ -96,6 +97,13 @@ export async function ensureUsable(
   wanted?: readonly ContentFile[],
 ): Promise<void> {
   const { metadata, storage } = source;
+  const retyped = [...retypedFinder(metadata)(target.id).values()];
+  if (retyped.length > 0) {
+    throw invalid(
+      `The type of ${listText(retyped)} has been replaced since snapshot ${target.id}, so the table could not read its files.`,
+      `Bring back its rows and columns with CREATE OR REPLACE TABLE t AS SELECT * FROM t VERSION AS OF ${target.id}.`,
+    );
+  }
   const files = wanted ?? (await readSnapshotEntries(source, target, signal)).map(({ file }) => file);
   await mapConcurrently(files, signal, async ({ path }) => {
     if ((await storage.stat(source.resolve(path))) !== undefined) return;

@@ -5,6 +5,7 @@ import { countText } from "../../../base/display";
 import { invalid, present, unsupported } from "../../../base/errors";
 import { NewFiles } from "../../../common/commit/new-files";
 import { changePlan, ensureNoRefusal } from "../../../common/plans";
+import { enclosingTable } from "../../../common/table-folder";
 import type { Outcome, Plan, ResultSet } from "../../../model/plan";
 import { sourceLocation } from "../../../model/source-location";
 import type { Work } from "../../../model/work";
@@ -62,7 +63,21 @@ async function stagingFolder(
       `${folder} is not an empty folder.`,
       "Give a staging_location that is empty or does not exist yet.",
     );
+  const outer = given === undefined ? undefined : await enclosingTable(storage, folder);
+  if (outer !== undefined)
+    throw invalid(
+      `${folder} is inside the table ${outer}, whose clean-up could delete the staged files.`,
+      "Give a staging_location outside every table, or leave it out.",
+    );
   return folder;
+}
+
+function ensureOutsideCopy(folder: string, copy: string): void {
+  if (folder === copy || relativeLocation(copy, folder) !== undefined)
+    throw invalid(
+      `The staging folder ${folder} would be part of the copy.`,
+      "Give a staging_location outside it.",
+    );
 }
 
 function csvCell(text: string): string {
@@ -99,11 +114,13 @@ export async function planPathRewrite(source: TableSource, rewrite: PathRewrite,
   ensureValidPrefixes(rewrite);
   const folder = await stagingFolder(source, rewrite, work);
   const copy = await findCopyPlan(source, rewrite, work);
+  const target = movedPath(rewrite, copy.source.metadata.location);
+  ensureOutsideCopy(folder, normalizeLocation(target));
   const { versions, goneVersions, snapshots, manifestCount, positionDeletes, unchanged } = copy;
   const latest = fileName(present(versions[0], "the end version"));
   const list = rewrite.createFileList === false ? undefined : joinLocation(folder, FILE_LIST);
   const result = resultOf(copy, latest, list);
-  const what = `the metadata of a copy at ${movedPath(rewrite, copy.source.metadata.location)}, in ${folder}`;
+  const what = `the metadata of a copy at ${target}, in ${folder}`;
 
   const apply = (applying: Work): Promise<Outcome> =>
     NewFiles.during(source.storage, async (files) => {

@@ -28,8 +28,10 @@ import {
 import { readManifest } from "../../manifests/read";
 import { describeManifest, encodeManifest, encodeManifestList } from "../../manifests/write";
 import type { Metadata } from "../../metadata/metadata";
+import { retypedSince } from "../../metadata/retyped";
 import { PATH_PROPERTIES } from "../../metadata/settings";
 import { readMetadata, specWithId } from "../../metadata/source";
+import { fieldsFromJson } from "../../metadata/types";
 import { STATISTICS_LISTS, grownSummary } from "../adoption/rewrite";
 import { withMovedTargets } from "../adoption/vectors";
 import { type CopyPlan, type PathRewrite, belowPrefix, movedPath } from "./contents";
@@ -105,7 +107,10 @@ function asInHeader(metadata: Metadata, header: ReadonlyMap<string, string>): Me
   const native = asObject(parseJson(header.get("schema") ?? printJson(metadata.schema.native)), "its schema");
   const id = Number(header.get("schema-id") ?? native["schema-id"] ?? 0);
   const formatVersion = Number(header.get("format-version") ?? metadata.formatVersion);
-  return { ...metadata, formatVersion, schema: { ...metadata.schema, id, native } };
+  // Partition values are decoded as the current types, unless a replacement has made those unfit.
+  const written = fieldsFromJson(native);
+  const fields = retypedSince(written, metadata).size > 0 ? written : metadata.schema.fields;
+  return { ...metadata, formatVersion, schema: { ...metadata.schema, id, native, fields } };
 }
 
 interface StagedManifest {

@@ -54,3 +54,11 @@ test("a snapshot takes only a Parquet folder, and lies outside it", async () => 
   await expect(snapshot(elsewhere, "db.orders")).rejects.toThrow("only of a folder");
   expect([readdirSync(folder), existsSync(elsewhere)]).toEqual([["a.parquet"], false]);
 });
+
+test("stages nothing inside a table, or inside the copy", async () => {
+  const [table, other, target] = [await newTable(SCRIPT), await newTable(SCRIPT), temporaryFolder()];
+  const stage = (folder) => table.run(call(table.location, target, `, staging_location => '${folder}'`));
+  await expect(stage(`${other.location}/staged`)).rejects.toThrow("inside the table");
+  await expect(stage(`${table.location}/metadata/staged`)).rejects.toThrow("inside the table");
+  await expect(stage(target)).rejects.toThrow("part of the copy");
+});
