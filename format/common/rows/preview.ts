@@ -10,7 +10,7 @@ import {
   statementKindOf,
 } from "../../engine";
 import { type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
-import type { Field } from "../../model/schema";
+import { type Field, allFields } from "../../model/schema";
 import { countsResult } from "../plans";
 import { type ModeFacts, modeLines } from "./modes";
 
@@ -56,8 +56,10 @@ const SAMPLE_ROWS = 3;
 const SAMPLE_COLUMNS = 5;
 const LONGEST_CELL = 40;
 
-function cellSql(column: string): string {
-  const text = `CAST(${column} AS VARCHAR)`;
+function cellSql(column: string, field: Field): string {
+  // DuckDB prints a variant as a struct, which cannot have keys that differ only in case.
+  const hasVariant = allFields([field]).some((placed) => placed.field.type.kind === "variant");
+  const text = `CAST(${hasVariant ? `CAST(${column} AS JSON)` : column} AS VARCHAR)`;
   return `coalesce(CASE WHEN length(${text}) > ${LONGEST_CELL} THEN left(${text}, ${LONGEST_CELL}) || '…' ELSE ${text} END, 'NULL')`;
 }
 
@@ -75,7 +77,7 @@ async function sampleLines(
   ): Promise<void> {
     const shown = fields.filter((field, index) => index < SAMPLE_COLUMNS || after?.assigned.includes(field));
     const cells = (side: string): string[] =>
-      shown.map((field) => cellSql(`${side}.c${fields.indexOf(field)}`));
+      shown.map((field) => cellSql(`${side}.c${fields.indexOf(field)}`, field));
     const first = `(FROM (${after?.sql ?? before}) ORDER BY file, pos LIMIT ${SAMPLE_ROWS}) AS new`;
     const from = after === undefined ? first : `${first} JOIN (${before}) AS old USING (file, pos)`;
     const columns = [...cells("new"), ...cells(after === undefined ? "new" : "old")];

@@ -18,12 +18,12 @@ export async function sourceColumns(
   session.destinationColumns = fields;
   session.isChange = true;
   const prepared = await prepareQuery(session, table, query);
-  const { sql, readsFile } = prepared;
+  const { sql, readsText } = prepared;
   const { names, types } = await session.stream(`SELECT * FROM (${sql}) LIMIT 0`);
   const columns = types.map((type, index) => optionalField(names[index] ?? "", tableType(type)));
   return {
     alias: await sourceAlias(session, prepared),
     columns,
-    isInferred: readsFile && !/parquet/i.test(query),
+    isInferred: readsText,
   };
 }

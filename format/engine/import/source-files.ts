@@ -24,7 +24,7 @@ export async function sourceFile(
   given: string,
   options: FileOptions = {},
   fields?: readonly Field[],
-): Promise<{ sql: string; fields: readonly Field[]; checked?: SourceSize }> {
+): Promise<{ sql: string; fields: readonly Field[]; isText: boolean; checked?: SourceSize }> {
   const location = sourceLocation(session.scope, given);
   const name = fileName(location);
   if ((await localStorage.stat(location)) === undefined)
@@ -34,7 +34,7 @@ export async function sourceFile(
   if (/\.parquet$/i.test(name) || (await magic()) === "PAR1\x15") {
     ensureOnly(name, options);
     const file = await openStandaloneParquet(session, localStorage, location);
-    return { sql: file.sql, fields: withSqlNames(file.fields) };
+    return { sql: file.sql, fields: withSqlNames(file.fields), isText: false };
   }
   const isJson = /\.(json|jsonl|ndjson)(\.gz)?$/i.test(name);
   if (isJson) ensureOnly(name, options, "encoding");
@@ -47,5 +47,5 @@ export async function sourceFile(
   const file = { given, location, name, options };
   const { sql, fields: found, ...checked } = await read(session, file, destination);
   const named = withSqlNames(found);
-  return { sql: `SELECT ${namedColumns(named)} FROM (${sql})`, fields: named, checked };
+  return { sql: `SELECT ${namedColumns(named)} FROM (${sql})`, fields: named, isText: true, checked };
 }

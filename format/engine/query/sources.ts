@@ -1,7 +1,6 @@
 // From a name in a query to the table, view or file that it reads.
 import { getOrCreate } from "../../base/collections";
 import { invalid } from "../../base/errors";
-import type { Field } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { MetadataTable, TableState } from "../../model/version";
 import type { Scan } from "../../model/scan";
@@ -20,7 +19,7 @@ type QuerySource =
   | { readonly kind: "view"; readonly state: PreparedView }
   | { readonly kind: "rows"; readonly named: ResolvedTable; readonly state: Scan | TableState }
   | { readonly kind: "metadata"; readonly named: ResolvedTable; readonly state: MetadataTable }
-  | { readonly kind: "file"; readonly state: { readonly sql: string; readonly fields: readonly Field[] } };
+  | { readonly kind: "file"; readonly state: Awaited<ReturnType<typeof sourceFile>> };
 
 /** Finds what a name stands for. A translation asks before the query does, and a file must be read only once. */
 export type SourceFinder = (asked: TableView) => Promise<QuerySource>;

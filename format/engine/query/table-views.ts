@@ -20,7 +20,7 @@ import type { Versions } from "../../sql/table-views";
 import { readLiveRows } from "../read/relation";
 import { ensureNoVariantNulls } from "../read/variants";
 import type { Session } from "../session/session";
-import { parseQuery, querySql, sourceCount, hideFromStars } from "../session/syntax";
+import { callsTextReader, parseQuery, querySql, sourceCount, hideFromStars } from "../session/syntax";
 import { type OuterScope, adaptComparisons } from "./comparisons";
 import { firstFiles, inFileOrder, rowsNeeded } from "./first-rows";
 import { metadataTableView } from "./metadata-tables";
@@ -41,6 +41,8 @@ export interface PreparedQuery {
   /** Whether it reads the given table, under any name. */
   readonly readsTable: boolean;
   readonly readsFile: boolean;
+  /** Whether it reads a CSV or JSON file, whose types are only guessed. */
+  readonly readsText: boolean;
   /** Its output columns. Empty unless a table that it reads has padded or collated text. */
   readonly columns: readonly Column[];
   /** The fields of each table and file that it reads, under their names in SQL. */
@@ -120,6 +122,7 @@ export async function bindTables(
   const root = await parseQuery(session, sql);
   const uses = tableUses(root);
   let readsFile = nodesOf(root).some((node) => node.type === "TABLE_FUNCTION" && sourceCount(node) > 0);
+  let readsText = callsTextReader(root);
 
   const mentioned = mentionedNames(root);
   let readsTable = false;
@@ -132,10 +135,12 @@ export async function bindTables(
       view = { sql: source.state.sql };
       fileSchemas.push(source.state.fields);
       readsFile = true;
+      readsText ||= source.state.isText;
     } else if (source.kind === "view") {
       view = source.state;
       readsTable ||= source.state.readsTable;
       readsFile ||= source.state.readsFile;
+      readsText ||= source.state.readsText;
     } else {
       readsTable ||= table !== undefined && (await isSameTable(source.named.source, table));
       const enoughRows = isTrial ? 0 : rowsNeeded(use, (use.select === root ? taken : undefined) ?? Infinity);
@@ -153,7 +158,7 @@ export async function bindTables(
   for (const fields of fileSchemas) ensureNoCaseCollisions(root, fields);
   const { isEdited, columns } = await adaptComparisons(session, root, tables, outer);
   const hasCalls = await adaptParquetCalls(session, root);
-  const found = { readsTable, readsFile, columns, schemas: [...tables.values(), ...fileSchemas] };
+  const found = { readsTable, readsFile, readsText, columns, schemas: [...tables.values(), ...fileSchemas] };
   if (uses.length === 0 && !isEdited && !hasCalls) return { sql, ...found };
   // An inner query's names hide an outer one's.
   for (const { use, schema, view } of defined.reverse()) {

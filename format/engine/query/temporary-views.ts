@@ -17,13 +17,14 @@ interface ViewQuery {
   readonly sql: string;
   readonly readsTable: boolean;
   readonly readsFile: boolean;
+  readonly readsText: boolean;
   readonly columns: readonly Column[];
   readonly translation?: Translation;
 }
 
 export type QueryPreparer = (session: Session, query: string) => Promise<ViewQuery>;
 
-export interface PreparedView extends Pick<ViewQuery, "sql" | "readsTable" | "readsFile"> {
+export interface PreparedView extends Pick<ViewQuery, "sql" | "readsTable" | "readsFile" | "readsText"> {
   readonly fields: readonly Field[];
   /** With Spark's types, some of which no table has. */
   readonly outputs: readonly HostColumn[];
@@ -86,7 +87,7 @@ export async function prepareView(
   view: ScopedView,
   prepare: QueryPreparer,
 ): Promise<PreparedView> {
-  const { sql, readsTable, readsFile, columns, translation } = await inOwnZone(session, view, prepare);
+  const { sql, readsTable, readsFile, readsText, columns, translation } = await inOwnZone(session, view, prepare);
   // A merge prunes by its source's range of keys, unless it can see that they are collated.
   if (/\bCOLLATE\b/i.test(sql))
     throw unsupported(
@@ -102,6 +103,7 @@ export async function prepareView(
     sql: `SELECT * FROM (${sql}) AS defined(${names.map(quoteName).join(", ")})`,
     readsTable,
     readsFile,
+    readsText,
     fields: typed.map(({ name, type, at }) => optionalField(name, columns[at]?.type ?? tableType(type))),
     outputs: typed.map(({ name, type, at }) => ({
       name,

@@ -33,9 +33,12 @@ function holdsAny(type: DataType, test: (type: DataType) => boolean): boolean {
 export function identitySql(values: readonly (readonly [DataType, string])[]): string {
   const parts = values.flatMap(([type, sql]) => {
     const text = `CAST(${sql} AS VARCHAR)`;
-    // As text, 1 and '1' look alike inside an object. Parquet's encoding has the type of every value.
+    // In JSON, 1 and 1.0 or a date and its text look alike. Parquet's encoding has the type of every value.
     if (holdsAny(type, ({ kind }) => kind === "variant"))
-      return [text, `variant_to_parquet_variant(variant_normalize(CAST(${sql} AS VARIANT)))`];
+      return [
+        `CAST(CAST(${sql} AS JSON) AS VARCHAR)`,
+        `variant_to_parquet_variant(variant_normalize(CAST(${sql} AS VARIANT)))`,
+      ];
     if (holdsAny(type, ({ kind }) => kind === "geometry" || kind === "geography")) return [text];
     if (isFloating(type)) return [sql, `(${sql} = 0 AND signbit(${sql}))`];
     return holdsAny(type, isFloating) ? [sql, `replace(${text}, '-nan', 'nan')`] : [sql];

@@ -67,11 +67,14 @@ function suggestion(cause: string, hint = ""): string | undefined {
   const names = [...hint.matchAll(/"([^"]+)"/g)]
     .map(([, name = ""]) => name)
     .filter((name) => !name.includes("lakescope"));
-  if (hint.startsWith("Candidate"))
-    return `${names.length > 0 ? `Did you mean ${names.map((name) => `"${name}"`).join(", ")}? ` : ""}Text goes in single quotes.`;
-  const written = /with name "?([^\s"]+)/.exec(cause)?.[1]?.toLowerCase() ?? "";
-  const guess = nearest(written, names, written.length > 6 ? 2 : 1);
-  return guess === undefined ? undefined : `Did you mean "${guess}"?`;
+  const written =
+    /(?:with name "?|(?:column|table|key|named) ")([^\s"]+)/.exec(cause)?.[1]?.toLowerCase() ?? "";
+  // A candidate may be qualified by its table.
+  const bare = names.map((name) => name.toLowerCase().split(".").at(-1) ?? "");
+  const close = bare.includes(written) ? written : nearest(written, bare, written.length > 4 ? 2 : 1);
+  const guess = close === undefined ? undefined : `Did you mean "${names[bare.indexOf(close)] ?? ""}"?`;
+  if (!hint.startsWith("Candidate")) return guess;
+  return `${guess ?? "DESCRIBE lists a table's columns."} Text goes in single quotes.`;
 }
 
 /** Converts one of DuckDB's errors. Its quotation of the statement is cut, since the user did not write that SQL. */
@@ -85,7 +88,10 @@ function engineError(error: unknown): TableError {
       .split(/\n\s*\n|\nLINE \d+:/)[0]
       ?.split("\n") ?? [];
   const [, kind = "", cause = first] = /^(?:.*?: )??([\w ]+) Error: (.*)$/s.exec(first) ?? [];
-  const message = cause.replace(/ when casting from source column \S+$/, "").replace(/[.!]?$/, ".");
+  const message = cause
+    .replace(/^Values list /, "Table ")
+    .replace(/ when casting from source column \S+$/, "")
+    .replace(/[.!]?$/, ".");
   const failure = (code: ErrorCode, remedy: string): TableError =>
     new TableError({ code, message, remedy, cause: error });
   if (cause.startsWith("No files found")) return failure("not-found", "Check the path.");

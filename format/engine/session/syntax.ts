@@ -22,14 +22,8 @@ const DIALECT = "Queries and expressions use DuckDB's SQL, unless you SET dialec
 /** A query can hide COPY or DELETE in a WITH clause, so every kind of node must be one that only reads. */
 const READING_NODES = new Set(["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"]);
 
-const FILE_FUNCTIONS = [
-  "read_parquet",
-  "read_csv",
-  "read_csv_auto",
-  "read_json",
-  "read_json_auto",
-  "read_ndjson",
-];
+const TEXT_FUNCTIONS = ["read_csv", "read_csv_auto", "read_json", "read_json_auto", "read_ndjson"];
+const FILE_FUNCTIONS = ["read_parquet", ...TEXT_FUNCTIONS];
 
 /** An allow list, because some other table functions run text as SQL or write log files. */
 const READING_TABLE_FUNCTIONS = new Set([
@@ -50,6 +44,11 @@ export class QuerySyntaxError extends TableError {
 
 function functionOf(node: JsonObject): string {
   return isObject(node.function) ? textOf(node.function.function_name).toLowerCase() : "";
+}
+
+/** Whether the query calls a function that reads a CSV or JSON file. */
+export function callsTextReader(root: JsonObject): boolean {
+  return nodesOf(root).some((node) => TEXT_FUNCTIONS.includes(functionOf(node)));
 }
 
 /** How many nodes could read a file. Any table name counts, since DuckDB takes an unknown name for a path. */

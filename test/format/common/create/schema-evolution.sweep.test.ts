@@ -1,6 +1,8 @@
-import { writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
+import { normalizeLocation } from "../../../../format/storage/location";
+import { runScript } from "../../../support/scripts";
 import { KINDS } from "../../../support/kinds";
 import { newTable, temporaryFolder, work } from "../../../support/tables";
 
@@ -88,4 +90,17 @@ it("refuses what it cannot do as Spark does", async () => {
   await expect(table.run("INSERT WITH SCHEMA EVOLUTION OVERWRITE t SELECT 1")).rejects.toThrow(
     "in an overwrite",
   );
+});
+
+it("goes by what a source file is, and not by its name", async () => {
+  const table = await newTable("CREATE TABLE t (id INT)");
+  const [text, typed] = ["from-parquet.csv", "typed.pq"].map((name) => path.join(temporaryFolder(), name));
+  writeFileSync(text, "id\n1\n");
+  await table.run(merge(`SELECT * FROM read_csv('${text}')`, STARS));
+  await runScript(table, `CREATE TEMP VIEW v AS FROM '${text}'; ${merge("SELECT * FROM v", STARS)}`);
+  expect(await columnsOf(table)).toEqual(["id int"]);
+  const wide = await newTable("CREATE TABLE t (id BIGINT); INSERT INTO t VALUES (2)");
+  copyFileSync(normalizeLocation((await wide.column("SELECT file_path FROM t.files"))[0]), typed);
+  await table.run(merge(`SELECT * FROM '${typed}'`, STARS));
+  expect(await columnsOf(table)).toEqual(["id long"]);
 });
