@@ -13,7 +13,7 @@ import { locateTable, openTable } from "./tables/formats";
 export function inNoCatalog(location: string): TableError {
   return unsupported(
     `${location} is in no catalog, and only a catalog has names to make, change or drop.`,
-    "Name it by its connection, as connection.namespace.table. A folder is renamed or deleted like any other.",
+    "Name it by its connection, as connection.namespace.table. A folder is renamed or deleted like any other, and CREATE OR REPLACE TABLE starts its table afresh.",
   );
 }
 

@@ -2,10 +2,10 @@
 import {
   DIALECT_TITLES,
   type Dialect,
-  type DialectParams,
   planRequest,
   type Engine,
   type ErrorData,
+  type OfferSettings,
   type Operation,
   type PlannedChange,
 } from "../../server/protocol";
@@ -30,6 +30,8 @@ export interface Attempt {
   /** Absent for a statement, whose table only the server knows. */
   readonly table?: Proposal["table"];
   readonly engine?: Engine;
+  /** Absent for a statement too, whose refusal gives them. */
+  readonly settings?: OfferSettings;
   /** Starts the change again. The preview is then always shown, even if the command had `confirm: false`. */
   readonly again: (args: Pick<ReviewArguments, "engine">) => Promise<unknown>;
   /** As `again`, with other SQL for the statement or its source. */
@@ -44,14 +46,14 @@ export async function runOperation(
   operation: Operation,
   args: ReviewArguments,
   step?: string,
-  choice: DialectParams = services.server.dialectChoice,
+  choice: OfferSettings = services.server.dialectChoice,
 ): Promise<ChangeResult> {
   const filters = services.preferences.filtersOf(table.location);
   const params = { ...choice, table: table.location, operation, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) =>
     runOperation(services, table, operation, changed, step, choice);
   const againIn: Attempt["againIn"] = (dialect) =>
-    runOperation(services, table, operation, { dryRun: args.dryRun }, step, { dialect });
+    runOperation(services, table, operation, { dryRun: args.dryRun }, step, { ...choice, dialect });
   const againWith: Attempt["againWith"] =
     "source" in operation
       ? (source) => runOperation(services, table, { ...operation, source }, {}, step, choice)
@@ -60,10 +62,10 @@ export async function runOperation(
     services.server
       .requestWithProgress(`Planning a change to ${table.name}`, planRequest, { ...params, engine })
       .catch((error: unknown) =>
-        throwWithAction(services, { table, engine, again, againWith, againIn }, error),
+        throwWithAction(services, { table, engine, settings: choice, again, againWith, againIn }, error),
       );
   const takeOffer = (operations: readonly Operation[]): Promise<boolean> =>
-    runInTurn(services, table, operations);
+    runInTurn(services, table, operations, choice);
   return review(services, { table, planned: await replan(args.engine), replan, takeOffer, step }, args);
 }
 
@@ -71,7 +73,7 @@ export async function runOperation(
 export async function throwWithAction(services: Reviewer, attempt: Attempt, error: unknown): Promise<never> {
   const { tables, connections } = services;
   const { data } = error as { data?: ErrorData };
-  const { engine, again, againWith, againIn, table = data?.table } = attempt;
+  const { engine, again, againWith, againIn, table = data?.table, settings = data?.settings } = attempt;
   const failure = failureOf(error);
   const { offer, unlock, isLimit, question } = failure;
   if (againIn !== undefined && data?.dialects !== undefined && data.dialects.length > 0) {
@@ -95,7 +97,7 @@ export async function throwWithAction(services: Reviewer, attempt: Attempt, erro
   if (offer !== undefined && table !== undefined)
     throw withAction(failure, {
       title: offer.title,
-      run: () => runInTurn(services, table, offer.operations as readonly Operation[]),
+      run: () => runInTurn(services, table, offer.operations as readonly Operation[], settings),
     });
   if (unlock !== undefined) {
     const run = async (): Promise<unknown> => {
@@ -118,10 +120,11 @@ export async function runInTurn(
   services: Reviewer,
   table: Proposal["table"],
   operations: readonly Operation[],
+  settings?: OfferSettings,
 ): Promise<boolean> {
   for (const [index, operation] of operations.entries()) {
     const step = operations.length > 1 ? `Step ${index + 1} of ${operations.length}` : undefined;
-    if (!isDone(await runOperation(services, table, operation, {}, step))) return false;
+    if (!isDone(await runOperation(services, table, operation, {}, step, settings))) return false;
   }
   return true;
 }

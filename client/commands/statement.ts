@@ -40,12 +40,12 @@ export async function runInScope(
       .catch((error: unknown) => throwWithAction(services, { engine, again, againWith, againIn }, error));
   const result = await run(args.engine);
   if (result.kind !== "change") return result;
-  const { table, ...planned } = result;
+  const { table, settings, ...planned } = result;
   const listed = tables.listed(table.location);
   // The statement was a change, so running it again gives a plan again.
   const replan = run as (engine?: Engine) => Promise<PlannedChange>;
   const entry = listed ?? table;
-  const takeOffer: Proposal["takeOffer"] = (operations) => runInTurn(services, entry, operations);
+  const takeOffer: Proposal["takeOffer"] = (operations) => runInTurn(services, entry, operations, settings);
   const outcome = await review(services, { table: entry, planned, replan, takeOffer }, args);
   // A statement such as VACUUM … DRY RUN changes nothing, and is run for the files that it lists.
   if (outcome.kind === "unchanged" && planned.listing !== undefined && outcome.result.rows.length > 0)

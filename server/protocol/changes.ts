@@ -2,7 +2,13 @@
 import type { Operation } from "../../format/model/operation";
 import type { Outcome, Preview } from "../../format/model/plan";
 import type { TableChoices } from "../../format/model/table-choices";
-import { type DialectParams, type ProgressParams, type TableParams, request } from "./request";
+import {
+  type OfferSettings,
+  type DialectParams,
+  type ProgressParams,
+  type TableParams,
+  request,
+} from "./request";
 
 export type Engine = "local" | "spark";
 
@@ -24,7 +30,7 @@ export interface PlannedChange extends Preview {
 
 /** Plans a change and writes nothing. For `create-table`, `table` is the folder to create it in. */
 export const planRequest = request<
-  TableParams & ProgressParams & PlanParams & { readonly operation: Operation },
+  TableParams & ProgressParams & PlanParams & OfferSettings & { readonly operation: Operation },
   PlannedChange
 >("plan");
 

@@ -9,6 +9,7 @@ export interface ErrorData extends Omit<Refusal, "message"> {
   readonly code: ErrorCode;
   /** For a statement, the table that the offer is about. */
   readonly table?: TableEntry;
+  readonly settings?: OfferSettings;
   /** For a change with two meanings, the dialects in which it could run. */
   readonly dialects?: readonly Dialect[];
 }
@@ -32,6 +33,11 @@ export interface DialectParams {
   readonly dialect?: Dialect;
   /** With no `dialect`, this says that the user chose none, which overrides lakescope.json too. */
   readonly isDialectChosen?: boolean;
+}
+
+/** What a statement's script had set. The operations that it offers hold its SQL, so they are planned with the same. */
+export interface OfferSettings extends DialectParams {
+  readonly timeZone?: string;
 }
 
 export const DIALECT_TITLES: Readonly<Record<Dialect, string>> = { spark: "Spark", duckdb: "DuckDB" };

@@ -7,7 +7,13 @@ import type { SqlProblem } from "../../format/sql/statements/script";
 import type { RowsParams } from "./browsing";
 import type { PlanParams, PlannedChange } from "./changes";
 import type { FileRowsParams } from "./files";
-import { type DialectParams, type ProgressParams, request, type TableEntry } from "./request";
+import {
+  type OfferSettings,
+  type DialectParams,
+  type ProgressParams,
+  request,
+  type TableEntry,
+} from "./request";
 
 /**
  * Checks the syntax of a script and splits it into statements, from the offset `from` on. Each comes after the earlier
@@ -21,7 +27,11 @@ export type StatementResult =
   /** A statement such as SET, which changes only how later ones are read. */
   | { readonly kind: "session"; readonly summary: string }
   /** `table` is the one that would change, or be made. */
-  | (PlannedChange & { readonly kind: "change"; readonly table: TableEntry });
+  | (PlannedChange & {
+      readonly kind: "change";
+      readonly table: TableEntry;
+      readonly settings?: OfferSettings;
+    });
 
 /** What a statement may name, and how it is read. */
 export interface StatementScope extends DialectParams {

@@ -45,6 +45,10 @@ export class DryRunService extends TableService {
     return this.#planned.get(route.address) ?? this.stored.openAt(route);
   }
 
+  override async hasTable(route: Route): Promise<boolean> {
+    return this.#created.has(route.address) || this.stored.hasTable(route);
+  }
+
   /** Undefined while the dry run has seen everything. */
   get caveat(): string | undefined {
     if (this.#unseen.size === 0) return undefined;
@@ -57,6 +61,12 @@ export class DryRunService extends TableService {
     return this.caveat === undefined
       ? error
       : new TableError({ code, message, remedy: `${remedy} ${this.caveat}`, cause: error });
+  }
+
+  /** SHOW finds its tables where they are stored. */
+  get listingCaveat(): string | undefined {
+    const unlisted = "A dry run does not list the tables that earlier statements create.";
+    return [this.caveat, this.#created.size > 0 && unlisted].filter(Boolean).join(" ") || undefined;
   }
 
   override async preview(

@@ -3,13 +3,14 @@ import { getHeapStatistics } from "node:v8";
 import { LRUCache } from "lru-cache";
 import type { CatalogTable } from "../../format/catalogs/catalog";
 import { identifierAt } from "../../format/catalogs/operations/changes";
+import { formatOfFolder } from "../../format/common/table-folder";
 import { type DataFile, openDataFile } from "../../format/features/files/open";
 import { openWithOperations } from "../../format/iceberg/table";
 import type { Table } from "../../format/model/table";
 import type { Dialect } from "../../format/model/work";
 import { remoteScheme } from "../../format/storage/location";
 import type { Storage } from "../../format/storage/storage";
-import { formatNamed, openTable } from "../../format/tables/formats";
+import { FORMATS, formatNamed, openTable } from "../../format/tables/formats";
 import type { Clients } from "../connections/clients";
 import type { Connections } from "../connections/connections";
 import { configuredDialect } from "../connections/dialect";
@@ -49,6 +50,12 @@ export class TableOpener {
   /** `chosen` is from a flag or a request, which overrides lakescope.json. `folder` holds the script, if there is one. */
   async dialect(chosen: Dialect | undefined, folder?: string): Promise<Dialect | undefined> {
     return chosen ?? (this.connections && configuredDialect(this.connections.environment, folder));
+  }
+
+  /** It does not open the table, so that one which is damaged is not taken for absent. */
+  async hasTable({ entry, storage, location }: Route): Promise<boolean> {
+    if (entry !== undefined) return entry.catalog.hasTable(identifierAt(entry));
+    return (await formatOfFolder(storage, location, FORMATS)) !== undefined;
   }
 
   /** The table's current version. */

@@ -7,7 +7,7 @@ import { sourceTableOf } from "../../format/common/create/source-table";
 import { formatOfFolder } from "../../format/common/table-folder";
 import type { Operation } from "../../format/model/operation";
 import { isCatalogChange, isChange } from "../../format/model/operation-traits";
-import type { Plan, Preview } from "../../format/model/plan";
+import { type Plan, type Preview, unchangedPlan } from "../../format/model/plan";
 import { planWithNotes, withNotes } from "../../format/model/preview-notes";
 import { ForeignFormatError } from "../../format/model/scan";
 import type { Table } from "../../format/model/table";
@@ -21,6 +21,7 @@ import { factsOf } from "../connections/definition";
 import { connectionRefusal, permanentRefusal } from "../connections/permission";
 import type { Route } from "../connections/routes";
 import type { Engine, PlanParams } from "../protocol";
+import { ensurePlaceAllowed } from "./places";
 import type { TableOpener } from "./opener";
 import { endpointFor, requiredEndpoint, sparkAdvice, sparkTableOf } from "./spark";
 
@@ -55,12 +56,6 @@ async function rootIn({ entry, connection }: Route, operation: Operation): Promi
   return (await entry.catalog.stageTable(identifierAt(entry), {}).catch(() => undefined))?.location;
 }
 
-/** It does not open the table, so that one which is damaged is not taken for absent. */
-async function hasTable({ entry, storage, location }: Route): Promise<boolean> {
-  if (entry !== undefined) return entry.catalog.hasTable(identifierAt(entry));
-  return (await formatOfFolder(storage, location, FORMATS)) !== undefined;
-}
-
 export async function resolveTarget(
   opener: TableOpener,
   given: string,
@@ -68,7 +63,7 @@ export async function resolveTarget(
 ): Promise<Target> {
   const route = await opener.route(given);
   const mayReplace = operation.kind === "create-table" && operation.orReplace === true;
-  if (isChange(operation) || (mayReplace && (await hasTable(route)))) {
+  if (isChange(operation) || (mayReplace && (await opener.hasTable(route)))) {
     const table = await opener.openAt(route);
     return { route, table, format: table.format, root: table.root };
   }
@@ -87,8 +82,14 @@ export function onlyListsFiles(operation: Operation): boolean {
   return "dryRun" in operation && operation.dryRun === true;
 }
 
+/** Spark's scripts often start so. A folder's table cannot be dropped, but one that is absent need not be. */
+function dropsIfExists(operation: Operation): boolean {
+  return operation.kind === "drop-table" && operation.ifExists === true;
+}
+
 export function ensureWritable({ route, format, root }: Target, operation: Operation, engine?: Engine): void {
-  if (isCatalogChange(operation) && route.entry === undefined) throw inNoCatalog(route.location);
+  if (isCatalogChange(operation) && route.entry === undefined && !dropsIfExists(operation))
+    throw inNoCatalog(route.location);
   throwIfRefused(permanentRefusal(route, format));
   if (!onlyListsFiles(operation)) throwIfRefused(connectionRefusal(route, { format, root }, engine));
 }
@@ -102,6 +103,8 @@ export async function planLocally(
   const { entry, storage, location, address } = route;
   const change = table && operationOn(table, operation);
   if (table && change && isChange(change)) return planChange(table, change, work);
+  if (entry === undefined && dropsIfExists(operation) && !(await formatOfFolder(storage, location, FORMATS)))
+    return unchangedPlan(`There is no table in ${location}.`);
   if (entry === undefined) return planOperation(storage, location, operation, work);
   if (isCatalogChange(operation)) return planCatalogChange(entry, storage, operation, work);
   if (operation.kind === "repair") {
@@ -229,6 +232,7 @@ export async function planTarget(
   const [target, operation] = await settled(resolved, given, work);
   const { route, format, table } = target;
   throwIfRefused(permanentRefusal(route, format));
+  await ensurePlaceAllowed(opener, route, operation);
   let plan = await (engine === "spark"
     ? planForSpark(opener, target, operation, work)
     : planWithAdvice(opener, target, operation, work, options));
@@ -249,6 +253,7 @@ export async function planTarget(
       if (now.connection?.clients !== route.connection?.clients)
         return { kind: "stale", reason: "The connection's settings have changed since the preview." };
       ensureWritable({ ...target, route: now }, operation, engine);
+      await ensurePlaceAllowed(opener, now, operation);
       return plan.apply(applying);
     },
   };

@@ -1,6 +1,6 @@
 // The statement runner of every front end. A query gives its rows. A change gives a preview, and its plan waits in
 // `service.plans` for the front end to apply or discard.
-import { TableError, asTableError, invalid } from "../../format/base/errors";
+import { TableError, invalid } from "../../format/base/errors";
 import type { Operation } from "../../format/model/operation";
 import { canQuarantine, traitsOf } from "../../format/model/operation-traits";
 import type { Work } from "../../format/model/work";
@@ -13,10 +13,17 @@ import {
 import { isDefaultTableName } from "../../format/sql/table-names";
 import { ensurePathFormat, tablePathOf } from "../../format/sql/table-paths";
 import { dottedName } from "../connections/listing";
-import { type PlanParams, type StatementResult, type TableEntry, pathOfAddress } from "../protocol";
+import {
+  type OfferSettings,
+  type PlanParams,
+  type StatementResult,
+  type TableEntry,
+  pathOfAddress,
+} from "../protocol";
 import { tableName } from "../../format/tables/discovery";
 import { DryRunService } from "./dry-run";
 import { type PlanOptions, onlyListsFiles, resolveTarget } from "./planning";
+import { withTableName } from "./remedies";
 import { type NamingScope, catalogIn, scopeIn, withConnections } from "./scope";
 import { targetLocation } from "./targets";
 import type { TableService } from "./service";
@@ -28,7 +35,7 @@ import {
   withSettings,
   withTableDefaults,
 } from "./settings";
-import { queryWithTimes, withEvaluatedTimes } from "./times";
+import { queryWithTimes, timesOnSpark, withEvaluatedTimes } from "./times";
 
 interface StatementOptions extends PlanParams {
   /** The most rows that a query returns. */
@@ -51,6 +58,7 @@ export class RefusalWithTable extends TableError {
   constructor(
     { code, message, remedy, offer }: TableError,
     readonly table: TableEntry,
+    readonly settings: OfferSettings,
   ) {
     super({ code, message, remedy, offer });
   }
@@ -123,12 +131,14 @@ export async function prepareScript(
     const removesFiles = traitsOf(parsed.kind).deletesFiles !== false && !onlyListsFiles(parsed);
     async function run(work: Work): Promise<StatementResult> {
       const tables = statementScope(service, connected, state);
-      const timed = operationOf(await withEvaluatedTimes(statement, tables, work.signal));
+      const onSpark = options.engine === "spark" ? timesOnSpark(service, names, location, work) : undefined;
+      const timed = operationOf(await withEvaluatedTimes(statement, tables, work.signal, onSpark));
       const target = await resolveTarget(service, location, timed);
       ensureZonedDefaults(timed, state);
       const operation = withSettings(timed, state, target.table);
       if (target.table !== undefined || operation.kind === "repair") ensurePathFormat(name, target.format);
       const table = { location, name: displayName(location, name), format: target.format };
+      const settings = { dialect: state.dialect, isDialectChosen: true, timeZone: state.timeZone };
       const planned = await service
         .preview(
           target,
@@ -137,10 +147,11 @@ export async function prepareScript(
           { ...planning, name, notForSpark: lostOnSpark(statement) },
         )
         .catch((error: unknown) => {
-          const failure = asTableError(error);
-          throw failure.offer === undefined ? error : new RefusalWithTable(failure, table);
+          if (!(error instanceof TableError)) throw error;
+          const failure = withTableName(error, name);
+          throw failure.offer === undefined ? failure : new RefusalWithTable(failure, table, settings);
         });
-      return { kind, ...planned, table };
+      return { kind, ...planned, table, ...(planned.offer && { settings }) };
     }
     return { kind, text, removesFiles, run };
   }
@@ -179,7 +190,8 @@ export async function prepareScript(
     if (kind === "show") {
       const run = async ({ signal }: Work): Promise<StatementResult> => {
         const { runShow } = await import("./show");
-        return { kind: "rows", ...(await runShow(service, connected, statement, signal, options.limit)) };
+        const shown = await runShow(service, connected, statement, signal, options.limit);
+        return { kind: "rows", ...shown, caveat: dryRun?.listingCaveat };
       };
       return { kind, text, removesFiles: false, run };
     }

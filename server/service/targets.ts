@@ -72,18 +72,24 @@ export function targetLocation(
       `${table.join(".")} does not start with the name of a connection.`,
       scope.connections?.length
         ? `The connections are ${listText(scope.connections.map(({ name }) => name))}.`
-        : "Add one first: see docs/connections.md.",
+        : operation.kind === "create-namespace"
+          ? "Leave it out, since CREATE TABLE makes a namespace's folder. For a catalog, add a connection: see docs/connections.md."
+          : "Add one first: see docs/connections.md.",
     );
   }
   if (operation.kind === "create-table" && operation.location !== undefined)
     return locationIn(scope, operation.location);
-  const createsTable = traitsOf(operation.kind).target === "folder";
+  // A longer name may start with a mistyped connection.
+  const mayBeAbsent = operation.kind === "drop-table" && operation.ifExists === true && table.length < 3;
+  if (traitsOf(operation.kind).target !== "folder" && !mayBeAbsent) throw noSuchTable(table, namesIn(scope));
   // On the command line, a statement that is given one table can create another only by its path, or in a connection.
-  if (
-    !createsTable ||
-    (scope.table !== undefined && scope.tables === undefined && scope.folder === undefined)
-  )
-    throw noSuchTable(table, namesIn(scope));
+  if (scope.table !== undefined && scope.tables === undefined && scope.folder === undefined) {
+    if (operation.kind !== "create-table") throw noSuchTable(table, namesIn(scope));
+    throw notFound(
+      `The command was given one table, so there is no folder to make ${table.join(".")} in.`,
+      "Name it as delta.`path` or iceberg.`path`, or give the command a folder of tables.",
+    );
+  }
   const location = newLocation(scope, table);
   if (location !== undefined) return location;
   throw invalid(

@@ -87,7 +87,11 @@ export async function prepareView(
   view: ScopedView,
   prepare: QueryPreparer,
 ): Promise<PreparedView> {
-  const { sql, readsTable, readsFile, readsText, columns, translation } = await inOwnZone(session, view, prepare);
+  const { sql, readsTable, readsFile, readsText, columns, translation } = await inOwnZone(
+    session,
+    view,
+    prepare,
+  );
   // A merge prunes by its source's range of keys, unless it can see that they are collated.
   if (/\bCOLLATE\b/i.test(sql))
     throw unsupported(

@@ -5,7 +5,7 @@ import { traitsOf } from "../../model/operation-traits";
 import { Cursor } from "../cursor";
 import { isDefaultTableName } from "../table-names";
 import { readNameOrPath, withPathFormat } from "../table-paths";
-import { splitDottedName } from "../tokens";
+import { quoteIfNeeded, splitDottedName } from "../tokens";
 import { readAlteration, readTableComment } from "./alter-table";
 import { readCreateTable, readReplaceTable } from "./create-table";
 import { readConvertToDelta } from "./definitions";
@@ -184,6 +184,14 @@ export function readChange(cursor: Cursor, state: ScriptState): Targeted {
     throw invalid(
       `${change.table.join(".")} is a temporary view, which cannot be changed.`,
       "Name a table, or drop the view with DROP VIEW.",
+    );
+  const { operation } = change;
+  const defines = operation.kind === "create-table" || operation.kind === "replace-table";
+  const copied = defines ? viewIn(state, operation.like ?? operation.clone?.table ?? []) : undefined;
+  if (copied !== undefined)
+    throw unsupported(
+      `${copied.name} is a temporary view, and LIKE and SHALLOW CLONE take only a table.`,
+      `Write AS SELECT * FROM ${quoteIfNeeded(copied.name)}, with LIMIT 0 for only its columns.`,
     );
   return change;
 }

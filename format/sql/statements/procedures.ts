@@ -127,7 +127,7 @@ const PROCEDURES = new Map<string, Procedure>(
         if (snapshotOf === undefined)
           throw unsupported(
             `Lakescope takes a snapshot only of a folder of Parquet files, and ${source} does not name one.`,
-            "Give the table's folder, as in 'parquet.`/data/orders`'.",
+            "Name plain files as 'parquet.`/data/orders`'. Copy an Iceberg or Delta table with CREATE TABLE … AS SELECT.",
           );
         return {
           kind: "create-table",
@@ -167,11 +167,20 @@ export const PROCEDURE_PARAMETERS: ReadonlyMap<string, readonly string[]> = new 
   ]),
 );
 
+/** Iceberg's other procedures, each with what to do in its place. */
+const SPARK_ONLY = new Map([
+  ["migrate", "Use snapshot, which makes a table over a folder's Parquet files and leaves them as they are."],
+  ["compute_table_stats", "Run it in Spark itself."],
+  ["compute_partition_stats", "Run it in Spark itself."],
+]);
+
 export function readCall(cursor: Cursor): { table: string; catalog?: string; operation: Operation } {
   const path = cursor.path("a procedure");
   const name = path.at(-1)?.toLowerCase() ?? "";
   const procedure = PROCEDURES.get(name);
   if (procedure === undefined) {
+    const remedy = SPARK_ONLY.get(name);
+    if (remedy !== undefined) throw unsupported(`The procedure ${name} is not supported.`, remedy);
     const guess = nearest(name, [...PROCEDURE_PARAMETERS.keys()]);
     throw (guess === undefined ? unsupported : notFound)(
       `Lakescope has no procedure named ${name}.`,

@@ -2,7 +2,7 @@
 import { invalid } from "../../base/errors";
 import type { Dialect } from "../../model/work";
 import type { Cursor } from "../cursor";
-import { DIALECT, TIME_ZONE, WAP_BRANCH, checkedSetting, onlyTunes } from "./settings";
+import { DIALECT, TIME_ZONE, WAP_BRANCH, checkedSetting, defaultSetting, onlyTunes } from "./settings";
 import type { ScriptState, StateChange } from "./state";
 import { readTimeZone, timeZoneNamed } from "./time-zones";
 
@@ -31,7 +31,7 @@ function settingsIn({
 function showing(state: ScriptState, key?: string): StateChange {
   const all = settingsIn(state);
   const columns = ["key", "value"].map((name) => ({ name, type: "string" }));
-  const rows = key === undefined ? [...all] : [[key, all.get(key) ?? null]];
+  const rows = key === undefined ? [...all] : [[key, all.get(key) ?? defaultSetting(key) ?? null]];
   return { next: state, summary: "Nothing was set.", result: { columns, rows } };
 }
 

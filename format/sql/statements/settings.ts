@@ -74,6 +74,11 @@ export function onlyTunes(key: string): boolean {
   return TUNING.some((known) => (known.endsWith(".") ? key.startsWith(known) : key === known));
 }
 
+/** The value of a setting that the script has not set, if Lakescope has one. */
+export function defaultSetting(key: string): string | undefined {
+  return key === AUTO_MERGE ? "false" : FIXED.get(key)?.[0];
+}
+
 /** The value to keep. Throws for a setting that Lakescope cannot honour. */
 export function checkedSetting(key: string, value: string): string {
   const [choices, fixed, lowered] = [CHOICES.get(key), FIXED.get(key), value.toLowerCase()];

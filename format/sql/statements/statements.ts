@@ -89,6 +89,12 @@ function readInspection(cursor: Cursor, state: ScriptState): string | undefined 
       `${table} is a temporary view, and only a table can be described.`,
       `SELECT * FROM ${table} LIMIT 0 shows its columns.`,
     );
+  if (
+    name === "columns" &&
+    isName(cursor.peek()) &&
+    !["LIMIT", "PARTITION", "AS"].some((word) => cursor.sees(word))
+  )
+    throw unsupported("DESCRIBE of one column is not supported.", `DESCRIBE ${table} lists them all.`);
   return `SELECT * FROM ${table}.${name}${cursor.accept("LIMIT") ? ` LIMIT ${cursor.integer()}` : ""}`;
 }
 

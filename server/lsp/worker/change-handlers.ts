@@ -5,6 +5,7 @@ import { type Operation, operationSchema } from "../../../format/model/operation
 import type { Work } from "../../../format/model/work";
 import { hasTwoMeanings } from "../../../format/sql/spark/values/errors";
 import { readScript, soleStatement, standaloneStatements } from "../../../format/sql/statements/script";
+import { timeZoneNamed } from "../../../format/sql/statements/time-zones";
 import * as protocol from "../../protocol";
 import { resolveTarget } from "../../service/planning";
 import type { TableService } from "../../service/service";
@@ -47,11 +48,13 @@ export function answerChanges(answer: Answer, service: TableService): void {
   );
   answerSql(
     protocol.planRequest,
-    z.object({ ...table, ...planning, operation: operationSchema }),
-    async ({ table, operation, ...options }, work) =>
-      service
+    z.object({ ...table, ...planning, operation: operationSchema, timeZone: text }),
+    async ({ table, operation, timeZone, ...options }, given) => {
+      const work = { ...given, scope: { ...given.scope, timeZone: timeZone && timeZoneNamed(timeZone) } };
+      return service
         .preview(await resolveTarget(service, table, operation), operation, work, options)
-        .catch(offeringDialects({ table, dialect: options.dialect }, operation, work)),
+        .catch(offeringDialects({ table, dialect: options.dialect }, operation, work));
+    },
   );
   answer(protocol.applyRequest, z.object({ ...progress, planId: z.string() }), ({ planId }, work) =>
     service.plans.apply(planId, work),

@@ -104,7 +104,8 @@ export function responder(connection: MessageConnection): { answer: Answer; canc
       } catch (error) {
         if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
         const failure = toResponseError(withChoiceSql(error, sent));
-        if (error instanceof RefusalWithTable) Object.assign(failure.data ?? {}, { table: error.table });
+        if (error instanceof RefusalWithTable)
+          Object.assign(failure.data ?? {}, { table: error.table, settings: error.settings });
         if (error instanceof RefusalWithDialects)
           Object.assign(failure.data ?? {}, { dialects: error.dialects });
         return failure;

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { runOperation } from "../../../client/commands/operation";
+import { runOperation, throwWithAction } from "../../../client/commands/operation";
 import { actionsOf, refused } from "../../../client/base/failure";
 
 vi.mock("../../../client/prompts/ask", () => ({ pick: vi.fn() }));
@@ -76,4 +76,19 @@ test("what only Lakescope cannot write is offered on Spark, if there is one that
   expect(await getRound({ isLimit: true })).toEqual([undefined]);
   expect(await getRound({ isLimit: true }, { hasSpark: true, engine: "spark" })).toEqual([undefined]);
   expect(await getRound({}, { hasSpark: true })).toEqual([undefined]);
+});
+
+test("a statement's offer is planned with its script's settings, and not the status bar's", async () => {
+  const settings = { dialect: "spark", isDialectChosen: true, timeZone: "Asia/Seoul" };
+  const requestWithProgress = vi.fn(() => Promise.reject(new Error("Enough.")));
+  const services = {
+    preferences: { filtersOf: () => [] },
+    server: { dialectChoice: { dialect: "duckdb" }, requestWithProgress },
+  };
+  const refusal = Object.assign(new Error("No."), {
+    data: { code: "invalid", remedy: "", offer, table, settings },
+  });
+  const error = await throwWithAction(services, {}, refusal).catch((e) => e);
+  await Promise.allSettled([actionsOf(error)[0].run()]);
+  expect(requestWithProgress.mock.calls[0][2]).toMatchObject(settings);
 });
