@@ -55,6 +55,21 @@ describe.each(KINDS)("$name", ({ create }) => {
   );
 });
 
+it.each([
+  ["iceberg", "'write.delete.isolation-level' = 'snapshot', 'write.delete.mode' = 'merge-on-read'"],
+  ["delta", "'delta.enableDeletionVectors' = 'true'"],
+])("in %s, a replacement and another change conflict under %s", async (format, properties) => {
+  const clauses = `USING ${format} TBLPROPERTIES (${properties})`;
+  const table = await newTable(`CREATE TABLE t (id INT) ${clauses}; INSERT INTO t VALUES (1), (2)`);
+  const replace = `REPLACE TABLE t ${clauses} AS SELECT 1 AS id`;
+  await using replacing = await table.plan(replace);
+  await table.run("INSERT INTO t VALUES (3)");
+  expect((await replacing.apply(work)).kind).toBe("stale");
+  await using deleting = await table.plan("DELETE FROM t WHERE id = 1");
+  await table.run(replace);
+  expect((await deleting.apply(work)).kind).toBe("stale");
+});
+
 it("creates a table that does not exist only with OR REPLACE, and never changes a format", async () => {
   await expect(newTable("REPLACE TABLE t (id INT)")).rejects.toThrow("There is no table");
   const table = await newTable("CREATE OR REPLACE TABLE t USING delta AS (SELECT 1 AS id)");
