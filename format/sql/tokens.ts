@@ -35,7 +35,9 @@ const SPARK_LEXEMES: Lexemes = [
   ["string", /[rR](?:'[^']*'|"[^"]*")/y],
   ["string", /'[^'\\]*(?:(?:\\.|'')[^'\\]*)*'|"[^"\\]*(?:(?:\\.|"")[^"\\]*)*"/sy],
   ["name", /`[^`]*(?:``[^`]*)*`/y],
-  ["number", /(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?/y],
+  // A name may start with digits, unless it is a number with an exponent or a suffix.
+  ["word", /\d+(?!(?:e[+-]?\d+)?(?:[YSLFD]|BD)?\b)[A-Z_]\w*/iy],
+  ["number", /(?:\d+(?:\.\d*)?|(?!(?<=[\w`])\.\d+[A-Z_]{2})\.\d+)(?:[eE][+-]?\d+)?/iy],
   ...WORDS_AND_SYMBOLS,
 ];
 

@@ -32,7 +32,12 @@ export async function withDialectConversions(
     if (source === undefined) return column;
     const isFromFile = exact.includes(targets[at]?.name ?? "");
     if (isFromFile && !(mayRepeat(type) && source.type.kind === "timestamp_ntz")) return column;
-    const destination = { name, type: columnType(type), format: session.destinationFormat };
+    const destination = {
+      name,
+      type: columnType(type),
+      format: session.destinationFormat,
+      isByName: session.isAssigning,
+    };
     return `${(dialect === "spark" || isFromFile ? storedBySpark : storedAlike)(typed(column, source.type), destination, host).sql} AS ${column}`;
   });
   return `SELECT ${values.join(", ")} FROM ${rows}`;

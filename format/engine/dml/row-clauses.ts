@@ -79,6 +79,7 @@ export async function prepareStatement(
 
   const given = clausesOf(statement);
   ensureValidClauses(given);
+  session.isAssigning = true;
   await session.begin();
   const source =
     statement.kind === "merge" ? await prepareSource(session, table, statement.source) : undefined;

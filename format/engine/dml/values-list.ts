@@ -6,7 +6,7 @@ import type { Table } from "../../model/table";
 import { isComposite, scalarText } from "../../model/value";
 import { valuesRows } from "../../sql/dialect";
 import { cast, literal } from "../../sql/duckdb/sql-text";
-import { untranslated } from "../../sql/spark/values/errors";
+import { TwoMeaningsError, untranslated } from "../../sql/spark/values/errors";
 import { columnType, typeName } from "../../sql/spark/values/types";
 import { prepareQuery, queryNames, withExpression } from "../query/query";
 import { type PreparedQuery, type QueryNames, bindTables } from "../query/table-views";
@@ -17,6 +17,7 @@ const DEFAULT = /^default$/i;
 const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
 const PLAIN_TEXT = /^(?!.*\$\{)('[^'\\]*'|NULL)$/is;
 const PLAIN_OTHER = /^(TRUE|FALSE|DATE '[\d-]{10}'|TIMESTAMP '[\d-]{10} [\d:.]+')$/i;
+const MAY_BE_FLOAT = /float|real|[\d.]f\b/i;
 
 export function ensureWidth(what: string, width: number, targets: readonly Field[]): void {
   if (width === targets.length) return;
@@ -44,10 +45,27 @@ async function cellSql(
   }
   if (type.kind === "variant") return cast(`(${cell})`, type);
   if (isNested(type)) return cell;
+  // The text of a float is shorter than that of the double that it widens to.
+  if (type.kind === "double" && MAY_BE_FLOAT.test(given))
+    return `CASE WHEN typeof(${cell}) = 'FLOAT' THEN (${cell})::DOUBLE::VARCHAR ELSE (${cell})::VARCHAR END`;
   // Outside UTC, an instant's text would lose the seconds that early offsets have.
   if (type.kind === "timestamptz" && !isPlain && (session.scope.timeZone ?? "UTC") !== "UTC")
     return `CASE WHEN typeof(${cell}) = 'TIMESTAMP WITH TIME ZONE' THEN timezone('UTC', ${cast(`(${cell})`, type)}) || 'Z' ELSE CAST((${cell}) AS VARCHAR) END`;
   return PLAIN_NUMBER.test(given) ? `'${given}'` : isPlain ? cell : `CAST((${cell}) AS VARCHAR)`;
+}
+
+/** Spark gives a column's numbers one type before it prints them, so that beside 1.5, 2 becomes '2.0'. */
+function ensurePrintedAsWritten({ name }: Field, cells: readonly string[]): void {
+  const numbers = cells.filter((cell) => PLAIN_NUMBER.test(cell));
+  const places = (number: string): number => number.split(".")[1]?.length ?? 0;
+  const most = numbers.reduce((longest, number) => Math.max(longest, places(number)), 0);
+  const odd = numbers.find((number) => places(number) < most || /^-?0\d|^-[0.]+$/.test(number));
+  if (odd === undefined) return;
+  throw new TwoMeaningsError(
+    odd,
+    { spark: `prints it anew for the text column ${name}`, duckdb: "keeps it as written" },
+    "Put it in single quotes.",
+  );
 }
 
 /** A column's default, in Spark's SQL. */
@@ -66,6 +84,12 @@ async function prepareRows(
 ): Promise<PreparedQuery> {
   const isSpark = session.scope.dialect === "spark";
   const names = queryNames(session, table);
+  for (const [at, target] of targets.entries())
+    if (session.scope.dialect === undefined && target.type.kind === "string")
+      ensurePrintedAsWritten(
+        target,
+        rows.map((cells) => cells[at] ?? ""),
+      );
   const listed: string[] = [];
   for (const cells of rows) {
     const sqls: string[] = [];

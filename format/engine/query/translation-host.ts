@@ -11,9 +11,8 @@ import { type SparkType, columnType } from "../../sql/spark/values/types";
 import type { Versions } from "../../sql/table-views";
 import type { Session } from "../session/session";
 import { defineNative, sparkTypeOf } from "../session/spark-values";
-import { parseQuery } from "../session/syntax";
+import { parseQuery, querySql } from "../session/syntax";
 import { adaptParquetCalls } from "./parquet-function";
-import { querySql } from "../session/syntax";
 import type { SourceFinder } from "./sources";
 
 export function readsOnlyItsRow(): Error {
@@ -40,13 +39,17 @@ export async function describeQuery(session: Session, query: string): Promise<Ho
   return types.map((type, at) => ({ name: names[at] ?? "", type: sparkTypeOf(type) }));
 }
 
+/** Kept for a whole session, since each cell of a VALUES list is translated apart. */
+const knownTypes = new WeakMap<Session, Map<string, Promise<SparkType | undefined>>>();
+
 /** Without `tables`, nothing can be read, since a filter runs in an untrusted workspace too. */
 export function translationHost(
   session: Session,
   tables?: { readonly find: SourceFinder; readonly versions: Versions },
 ): Host {
   const natives = new Map<string, string>();
-  const types = new Map<string, Promise<SparkType | undefined>>();
+  const types = knownTypes.get(session) ?? new Map<string, Promise<SparkType | undefined>>();
+  knownTypes.set(session, types);
   return {
     zone: session.scope.timeZone ?? "UTC",
     native(definition, ...args) {

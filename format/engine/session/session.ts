@@ -46,6 +46,8 @@ export interface Session extends AsyncDisposable {
   isChange: boolean;
   /** The format of the table that its rows are written to. */
   destinationFormat?: FormatName;
+  /** Whether its values come from the clauses of an UPDATE or a MERGE, which match a struct's members by name. */
+  isAssigning?: boolean;
   /** The types of a query's columns, or undefined if it does not bind. It runs nothing, and sees none of the session's tables. */
   probe(query: string): Promise<readonly DuckDBType[] | undefined>;
   /** Opens a transaction, unless one is open. */

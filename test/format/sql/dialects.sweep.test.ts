@@ -75,7 +75,10 @@ describe("a query", () => {
 
   test.each([
     ["spark", "SELECT reflect('a', 'b')", "unsupported", /the function reflect/],
-    ["spark", "SELECT * FROM t PIVOT (count(*) FOR id IN (1))", "unsupported", /PIVOT/],
+    ["spark", "SELECT * FROM t PIVOT (count(*) FOR (id, n) IN ((1, 2)))", "unsupported", /PIVOT/],
+    ["spark", "SELECT 'all' AS k, count(*) FROM t GROUP BY ROLLUP (k)", "unsupported", /constant in ROLLUP/],
+    ["spark", "SELECT id FROM t SORT BY n LIMIT 1", "unsupported", /after SORT BY/],
+    ["spark", "SELECT IDENTIFIER('id') FROM t", "unsupported", /IDENTIFIER/],
     ["spark", "SELECT '${day}'", "unsupported", /a variable/],
     ["spark", "SELECT nmae FROM t", "invalid", /"nmae" was not found.*name/],
     ["spark", "SELECT coalese(n, 1) FROM t", "invalid", /Did you mean coalesce/],

@@ -1,5 +1,21 @@
 // The structure of queries, comparisons, and the choice among values.
+const SALES =
+  "VALUES (1, 'a', 7, 'x'), (1, 'b', 2, 'y'), (2, 'a', NULL, NULL), (3, NULL, 5, 'z') s(k, g, n, w)";
+
 export const QUERIES = [
+  `SELECT * FROM (SELECT k, g, n FROM ${SALES}) PIVOT (sum(n) total, count(*) FOR g IN ('a' AS x, 'b', NULL)) ORDER BY k`,
+  `SELECT * FROM (SELECT k, g, w FROM ${SALES}) PIVOT (count(*) c, first(w) f FOR g IN ('a', 'z')) ORDER BY k`,
+  `SELECT * FROM (SELECT k, n FROM ${SALES}) PIVOT (round(avg(n), 1) + 1 FOR k IN (1, '2', 9))`,
+  `SELECT * FROM (SELECT k, g, w FROM ${SALES}) UNPIVOT (v FOR name IN (g, w AS other)) ORDER BY k, name, v`,
+  `SELECT u.* FROM (SELECT k, n FROM ${SALES}) UNPIVOT INCLUDE NULLS (v FOR name IN (k, n)) u ORDER BY 1, 2`,
+  `SELECT n IN (SELECT 7) a, n NOT IN (SELECT 7) b, NOT (k = 9 OR n IN (SELECT 7)) c, (n IN (SELECT 7)) = false d FROM ${SALES} ORDER BY n`,
+  `SELECT 1 AS one, count(*) FROM ${SALES} WHERE false GROUP BY ALL`,
+  `WITH twice AS (SELECT k, * FROM ${SALES}) SELECT k FROM twice ORDER BY k`,
+  `WITH RECURSIVE r(a, b) AS (SELECT k, k FROM ${SALES} WHERE k = 2 UNION ALL SELECT b, a + b FROM r WHERE b < 9) SELECT * FROM r ORDER BY b`,
+  `(SELECT k FROM ${SALES}) ORDER BY n LIMIT 1`,
+  `SELECT sum(n) FROM (SELECT k, n FROM ${SALES} DISTRIBUTE BY k SORT BY n) sort`,
+  `SELECT k offset, sum(n) OVER v AS 2nd_total FROM ${SALES} WINDOW u AS (CLUSTER BY k), v AS u ORDER BY 1`,
+  "SELECT * FROM (SELECT named_struct('a', 1, 'b', 'x') v UNION ALL SELECT named_struct('b', 2, 'a', 'y')) ORDER BY v",
   "SELECT * FROM VALUES (1, 2) a(x, k) JOIN VALUES (2, 3) b(k, y) USING (k)",
   "SELECT *, a.k, b.k FROM VALUES (1, 2), (1, 5) a(x, k) FULL JOIN VALUES (2L, 3), (7, 7) b(k, y) USING (k)",
   "SELECT * FROM VALUES (1, 2), (1, 5) a(x, k) NATURAL RIGHT JOIN VALUES (2, 3), (7, 7) b(k, y)",

@@ -5,16 +5,41 @@ import { type Context, writtenText } from "./context";
 
 const INFIX = /^([^\w.:[]+|div|and|or)$/;
 
-/** Spark also spells out the arguments that a call left to their defaults, which this does not. */
+function casePrinted(parts: readonly string[]): string {
+  const arms = parts.map(
+    (part, at) => `${at % 2 === 1 ? "THEN" : at === parts.length - 1 ? "ELSE" : "WHEN"} ${part}`,
+  );
+  return `CASE ${arms.join(" ")} END`;
+}
+
+/** The operators and calls that Spark prints in a form of their own. */
+const FORMS = new Map<string, (first: string, rest: readonly string[]) => string>([
+  ["negative", (value) => `(- ${value})`],
+  ["positive", (value) => `(+ ${value})`],
+  ["~", (value) => `~${value}`],
+  ["not", (value) => `(NOT ${value})`],
+  ["is null", (value) => `(${value} IS NULL)`],
+  ["<>", (left, [right = ""]) => `(NOT (${left} = ${right}))`],
+  ["in", (value, list) => `(${value} IN (${list.join(", ")}))`],
+  ["like", (value, [pattern = ""]) => `${value} LIKE ${pattern}`],
+  ["if", (condition, results) => `(IF(${condition}, ${results.join(", ")}))`],
+  ["case when", (first, rest) => casePrinted([first, ...rest])],
+  ["round", (value, [places = "0"]) => `round(${value}, ${places})`],
+]);
+
+/** Spark also spells out the arguments that a call left to their defaults, which this mostly does not. */
 function printed(context: Context, node: Expression): string {
   if (node.kind === "name") return node.path.at(-1) ?? "";
   if (node.kind === "literal" && ["string", "number", "boolean"].includes(node.form)) return node.text;
   if (node.kind === "literal" && node.form === "null") return "NULL";
   if (node.kind === "star") return "1";
   if (node.kind === "subquery" && node.form === "scalar") return "scalarsubquery()";
-  if (node.kind !== "call" || node.over !== undefined || node.isNegated === true || node.name.includes(" "))
-    return writtenText(context, node);
+  if (node.kind !== "call" || node.over !== undefined) return writtenText(context, node);
   const args = node.args.map((arg) => printed(context, arg));
+  const form = FORMS.get(node.name)?.(args[0] ?? "", args.slice(1));
+  if (node.isNegated === true && node.name === "is null") return `(${args.join()} IS NOT NULL)`;
+  if (form !== undefined) return node.isNegated === true ? `(NOT ${form})` : form;
+  if (node.isNegated === true || node.name.includes(" ")) return writtenText(context, node);
   if (node.type !== undefined)
     return `${node.name.toUpperCase()}(${args.join()} AS ${typeName(node.type).toUpperCase()})`;
   if (node.name === "||") return `concat(${args.join(", ")})`;

@@ -1,12 +1,11 @@
 // Gives each expression its type and its SQL.
-import { cast } from "../casts/cast";
 import { FUNCTIONS } from "../functions";
 import type { Call as Use } from "../functions/definition";
-import type { Call, Expression, Lambda, Subquery } from "../syntax/tree";
-import { asSparkValue, commonType } from "../values/coercion";
-import { TwoMeaningsError, notSpark, placed } from "../values/errors";
+import type { Call, Expression, Lambda } from "../syntax/tree";
+import { asSparkValue } from "../values/coercion";
+import { TwoMeaningsError, notSpark, placed, untranslated } from "../values/errors";
 import { type Typed, typed } from "../values/typed";
-import { BOOLEAN, isSameType, typeName } from "../values/types";
+import { BOOLEAN } from "../values/types";
 import { newVariable } from "../values/variables";
 import { aggregateSql, booleanSql, clausesSql, ensureClausesFit, readClauses, windowOf } from "./clauses";
 import { withConstantsFolded } from "./constants";
@@ -14,7 +13,8 @@ import { type Context, type Reading, onlyReading, writtenText } from "./context"
 import { applyFunction, definitionOf } from "./functions";
 import { expandStar, readLiteral, readName } from "./leaves";
 import { type Operand, finalReading, readConstruct } from "./readings";
-import { type Scope, columnOf, noSuchColumn, withLevels } from "./scope";
+import { type Scope, noSuchColumn, withLevels } from "./scope";
+import { asValue, negatesOperands, readSubquery } from "./subqueries";
 import { castsVariantPath, ensureVariantsFit } from "./variant-paths";
 
 /** Functions that may be written with no brackets. */
@@ -77,6 +77,12 @@ function isSparkOnly(node: Call, operands: readonly Operand[]): boolean {
   );
 }
 
+function typeAloneIn({ name }: Call, operands: readonly Operand[]): ((at: number) => boolean) | undefined {
+  if (name === "named_struct") return (at) => at % 2 === 1;
+  const isList = name === "array" && new Set(operands.map(({ value }) => value.type.kind)).size === 1;
+  return isList ? () => true : undefined;
+}
+
 /** A generator is read only where `isGenerating` says that one may stand. */
 export async function readCall(
   context: Context,
@@ -87,7 +93,8 @@ export async function readCall(
   const { name } = node;
   const known = FUNCTIONS.get(name);
   const isAggregate = known?.kind === "aggregate" && node.over === undefined;
-  const inner = isAggregate ? { ...scope, levels: scope.inputLevels ?? scope.levels } : scope;
+  const levels = (isAggregate ? scope.inputLevels : undefined) ?? scope.levels;
+  const inner = { ...scope, levels, isNegated: negatesOperands(scope, node) };
   let operands = await readOperands(context, inner, node);
   const read = async (each: Expression): Promise<Reading> =>
     finalReading(context, await readExpression(context, inner, each));
@@ -137,6 +144,7 @@ export async function readCall(
     operands,
     inSpark,
     isSparkOnly: isSparkOnly(node, operands),
+    isTypeAlone: typeAloneIn(node, operands),
     // A function that only DuckDB has may be an aggregate, or volatile.
     isPure: !isOverRows && (known !== undefined || node.args[0]?.from === node.from),
     clauses: isOverRows
@@ -146,82 +154,38 @@ export async function readCall(
   return { ...reading, isRequired: ["count", "row_number", "rank", "dense_rank"].includes(name) };
 }
 
-async function readSubquery(context: Context, scope: Scope, node: Subquery): Promise<Reading> {
-  const { sql, outputs } = await scope.subquery(context, scope, node.query);
-  context.isOfOneRow = false;
-  if (node.form === "exists") return onlyReading(typed(`(EXISTS (${sql}))`, BOOLEAN));
-  const [first] = outputs;
-  if (first === undefined || outputs.length !== Math.max(1, node.operands.length))
-    throw notSpark(
-      `The subquery gives ${outputs.length} columns, where ${Math.max(1, node.operands.length)} must stand.`,
-    );
-  if (node.form === "scalar")
-    return { ...columnOf(context, first, [], `(${sql})`).reading, isRequired: false };
-
-  const [sought, found] = [[] as string[], [] as string[]];
-  for (const [at, operand] of node.operands.entries()) {
-    const { value } = finalReading(context, await readExpression(context, scope, operand));
-    const pair = unified(context, node, [value, typed(`c${at}`, outputs[at]?.type ?? value.type)], true);
-    sought.push(pair[0]?.sql ?? "");
-    found.push(pair[1]?.sql ?? "");
-  }
-  const names = outputs.map((_, at) => `c${at}`);
-  const rows =
-    found.join() === names.join()
-      ? sql
-      : `SELECT ${found.join(", ")} FROM (${sql}) AS listed(${names.join(", ")})`;
-  return onlyReading(typed(`((${sought.join(", ")}) ${node.form.toUpperCase()} (${rows}))`, BOOLEAN));
-}
-
-/** Converts values that stand in one column, or are compared, to their common type. */
-export function unified(
+export function readExpression(
   context: Context,
-  at: Pick<Call, "from" | "to">,
-  values: readonly Typed[],
-  promotesText: boolean,
-): Typed[] {
-  const [first] = values;
-  if (first === undefined || values.every(({ type }) => isSameType(type, first.type))) return [...values];
-  const sparks = values.map(asSparkValue);
-  const type = commonType(
-    "A column",
-    sparks.map((each) => each.type),
-    promotesText,
-  );
-  const results = sparks.map((value) => cast(value, type, context.host));
-  const odd = results.findIndex(
-    ({ inDuckDb }, index) => inDuckDb !== "same" && sparks[index]?.type.kind !== type.kind,
-  );
-  if (context.mode === "spark" || odd < 0) return results;
-  const from = typeName(sparks[odd]?.type ?? type);
-  if (context.mode === "mixed")
-    throw notSpark(`A column mixes ${from} with ${typeName(type)}.`, "CAST one of them.");
-  throw new TwoMeaningsError(
-    writtenText(context, at),
-    { spark: `converts ${from} to ${typeName(type)}`, duckdb: "has other rules" },
-    "CAST one of them.",
-  );
-}
-
-export function readExpression(context: Context, scope: Scope, node: Expression): Promise<Reading> {
-  return readNode(context, scope, node).catch((error: unknown) => {
+  scope: Scope,
+  node: Expression,
+  isCondition = false,
+): Promise<Reading> {
+  return readNode(context, scope, node, isCondition).catch((error: unknown) => {
     if (error instanceof Error) placed(error, context.source.tokens, node);
     throw error;
   });
 }
 
-async function readNode(context: Context, scope: Scope, node: Expression): Promise<Reading> {
+async function readNode(
+  context: Context,
+  scope: Scope,
+  node: Expression,
+  isCondition: boolean,
+): Promise<Reading> {
   switch (node.kind) {
     case "literal":
     case "interval":
       return readLiteral(context, node);
     case "call":
       return readCall(context, scope, node);
-    case "subquery":
-      return readSubquery(context, scope, node);
+    case "subquery": {
+      const reading = await readSubquery(context, scope, node, readExpression);
+      return isCondition ? reading : asValue(context, scope, node, reading);
+    }
     case "name": {
       const [name, column] = [node.path.join("."), readName(context, scope, node)];
       if (column !== undefined) return column;
+      if (/^grouping__id$/i.test(name)) throw untranslated("grouping__id, the old name of grouping_id(),");
       if (!BARE_FUNCTIONS.test(name)) throw noSuchColumn(scope, node.path);
       return readCall(context, scope, { ...node, kind: "call", name: name.toLowerCase(), args: [] });
     }
@@ -238,7 +202,7 @@ export async function conditionSql(
   owner = "The condition",
 ): Promise<string> {
   if (node.kind !== "call" || (node.name !== "and" && node.name !== "or")) {
-    const { value, spark, doubt } = await readExpression(context, scope, node);
+    const { value, spark, doubt } = await readExpression(context, scope, node, true);
     const sql = booleanSql(onlyReading(value), owner);
     if (doubt === undefined) return sql;
     // Null and false both leave a row out, so that difference does not count.

@@ -19,6 +19,7 @@ export function definitionOf(name: string): SparkFunction {
   if (name === "") throw notSpark("Spark does not have this syntax.");
   if (name === "range")
     throw notSpark("Spark's range gives rows, so it stands only in FROM.", "For an array, use sequence.");
+  if (name === "identifier") throw untranslated("IDENTIFIER");
   if (BUILT_IN_NAMES.has(name)) throw untranslated(`the function ${name}`);
   if (!/^[\w.]+$/.test(name) || name === "div") throw untranslated(name.toUpperCase());
   const guess = name.length > 3 ? nearest(name, [...FUNCTIONS.keys()], name.length > 6 ? 2 : 1) : undefined;

@@ -2,7 +2,7 @@
 import { failure, quoteText } from "../../duckdb/sql-text";
 import { isSameName } from "../../duckdb/tree";
 import type { Grouping, Select } from "../syntax/tree";
-import { CHOOSE_DIALECT } from "../values/errors";
+import { CHOOSE_DIALECT, untranslated } from "../values/errors";
 import { ensureOrderable } from "../values/nested";
 import { type Context, type Reading, onlyReading } from "./context";
 import { conditionSql, readExpression } from "./expressions";
@@ -19,9 +19,12 @@ async function groupingSql(
   keys: Reading[],
 ): Promise<string[]> {
   if (node.kind === "sets") {
-    const parts: string[] = [];
+    const [parts, before] = [[] as string[], keys.length];
     for (const item of node.items) {
       const sqls = await groupingSql(context, scope, item, items, keys);
+      // DuckDB would print the constant in a total's row too.
+      if (node.words !== "" && keys.slice(before).some(({ value }) => value.literal !== undefined))
+        throw untranslated(`a constant in ${node.words}`);
       parts.push(sqls.length > 1 && node.words !== "" ? `(${sqls.join(", ")})` : sqls.join(", "));
     }
     return [`${node.words}(${parts.join(", ")})`];
@@ -41,9 +44,11 @@ export function hasTotals({ groupBy }: Select): boolean {
   return groupBy !== "all" && groupBy?.some(({ kind }) => kind === "sets") === true;
 }
 
-/** Over no rows, DuckDB still gives a grand total, and Spark does not. */
-function totalsCondition(context: Context, node: Select): string[] {
-  if (!hasTotals(node) || context.mode === "mixed") return [];
+/** Over no rows, DuckDB still gives a grand total, and Spark does not. GROUP BY ALL gives one if its keys are constants. */
+function totalsCondition(context: Context, node: Select, items: readonly Column[]): string[] {
+  const hasConstantKey =
+    node.groupBy === "all" && items.some(({ reading }) => reading.spark.isConstant === true);
+  if (!(hasTotals(node) || hasConstantKey) || context.mode === "mixed") return [];
   if (context.mode === "spark") return ["count(*) > 0"];
   context.isRewritten = true;
   const message = quoteText("A total over no rows has two meanings: Spark gives no row, and DuckDB one.");
@@ -65,7 +70,7 @@ export async function groupingClauses(
   for (const grouping of groupBy === "all" ? [] : (groupBy ?? []))
     groups.push(...(await groupingSql(context, scope, grouping, items, keys)));
 
-  const conditions = totalsCondition(context, node);
+  const conditions = totalsCondition(context, node, items);
   if (having !== undefined) {
     // A name means a key before it means an alias, and any other column only inside an aggregate.
     const [inputs = [], aliases = [], ...outer] = scope.levels;

@@ -1,5 +1,6 @@
 // ORDER BY after a select list.
 import { isSameName } from "../../duckdb/tree";
+import { isToken, nesting } from "../../tokens";
 import type { Expression, SortItem } from "../syntax/tree";
 import { notSpark } from "../values/errors";
 import { isVolatile } from "../values/variables";
@@ -30,6 +31,33 @@ export function positionOf(node: Expression, items: readonly Column[], clause: s
   );
 }
 
+const ORDER_READERS = [
+  "FIRST",
+  "FIRST_VALUE",
+  "LAST",
+  "LAST_VALUE",
+  "ANY_VALUE",
+  "ARRAY_AGG",
+  "COLLECT_LIST",
+  "LISTAGG",
+  "STRING_AGG",
+  "MAX_BY",
+  "MIN_BY",
+];
+
+/** Whether a step after a subquery's ORDER BY may choose rows by it, as `first(x)` and an outer LIMIT do. */
+function mayReadOrder({ source: { tokens } }: Context, { to }: SortItem): boolean {
+  const isInner = tokens.slice(0, to).reduce((depth, token) => depth + nesting(token), 0) > 0;
+  return (
+    isInner &&
+    tokens.some(
+      (token, at) =>
+        isToken(token, "LIMIT", "OFFSET") ||
+        (isToken(token, ...ORDER_READERS) && isToken(tokens[at + 1], "(")),
+    )
+  );
+}
+
 /** `items` are the select list's columns. A bare alias means the item, and the order refers to it by its position. */
 export async function orderSql(
   context: Context,
@@ -46,9 +74,10 @@ export async function orderSql(
     findColumn(context, scope, ["all"]) === undefined;
   // A name that several items have means the column of FROM.
   const inputs = { ...scope, levels: scope.inputLevels ?? scope.levels };
+  const decidesRows = isLimited || (first !== undefined && mayReadOrder(context, first));
   const sorts: string[] = [];
   if (isAll)
-    sorts.push(...items.map(({ reading }, at) => sortSql(context, first, reading, isLimited, at + 1)));
+    sorts.push(...items.map(({ reading }, at) => sortSql(context, first, reading, decidesRows, at + 1)));
   for (const item of isAll ? [] : order) {
     const { key } = item;
     const isBare =
@@ -73,7 +102,7 @@ export async function orderSql(
         context,
         item,
         at < 0 ? finalReading(context, reading) : reading,
-        isLimited,
+        decidesRows,
         at < 0 ? undefined : at + 1,
       ),
     );

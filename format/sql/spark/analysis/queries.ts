@@ -1,5 +1,5 @@
 // Whole queries: WITH, VALUES, set operations and LIMIT.
-import { quoteName } from "../../duckdb/sql-text";
+import { positionalNames, quoteName } from "../../duckdb/sql-text";
 import type { Expression, Query, QueryBody, SetOperation, Values } from "../syntax/tree";
 import { notSpark } from "../values/errors";
 import { ensureOrderable } from "../values/nested";
@@ -7,12 +7,13 @@ import type { Typed } from "../values/typed";
 import { VOID, isSameType } from "../values/types";
 import { folded } from "./constants";
 import { type Context, onlyReading, uniqueName } from "./context";
-import { readExpression, unified } from "./expressions";
+import { readExpression } from "./expressions";
 import { finalReading } from "./readings";
 import { derivedFrom, renamed } from "./relations";
 import { type Output, type Scope, type TranslatedQuery, withLevels } from "./scope";
 import { orderSql } from "./order-by";
 import { projection, selectSql } from "./select";
+import { unified } from "./unify";
 
 function ensureSameWidth(rows: readonly (readonly unknown[])[], what: string): void {
   const odd = rows.findIndex(({ length }) => length !== rows[0]?.length);
@@ -34,7 +35,7 @@ function unifiedColumns(
       context,
       node,
       rows.flatMap((row) => row[at] ?? []),
-      node.kind === "set",
+      node.kind === "values",
     ),
   );
   return rows.map((_, row) => columns.flatMap((column) => column[row] ?? []));
@@ -118,14 +119,18 @@ async function withDefinitions(
         : [];
     const first =
       anchor &&
-      (await bodySql(context, scope, anchor)).outputs.map((output) => ({ ...output, isRequired: false }));
+      (await bodySql(context, scope, anchor)).outputs.map((output) => ({
+        ...output,
+        isRequired: false,
+        repeats: undefined,
+      }));
     const translated = await querySql(context, first === undefined ? scope : defining(first), query);
     if (first?.some(({ type }, at) => !isSameType(type, translated.outputs[at]?.type ?? type)) === true)
       throw notSpark(
         `The later parts of ${name} need wider types than its first part has.`,
         "CAST the first part's columns.",
       );
-    sqls.push(`${sql} AS (${translated.sql})`);
+    sqls.push(`${sql}(${positionalNames(translated.outputs.length).join(", ")}) AS (${translated.sql})`);
     scope = defining(translated.outputs);
   }
   return {
@@ -151,6 +156,7 @@ async function countSql(
 
 export async function querySql(context: Context, given: Scope, node: Query): Promise<TranslatedQuery> {
   const { scope, sql: prefix } = await withDefinitions(context, given, node);
+  context.isRewritten ||= node.isLaidOut === true;
   const limit =
     (await countSql(context, scope, "LIMIT", node.limit)) +
     (await countSql(context, scope, "OFFSET", node.offset));

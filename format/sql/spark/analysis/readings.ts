@@ -32,6 +32,8 @@ export interface Construct {
   /** Spark's reading of it, over these values of its operands. */
   readonly inSpark: (values: readonly Typed[]) => Promise<Typed>;
   readonly isSparkOnly?: boolean;
+  /** Whether only an operand's type matters to DuckDB's type, so that the rows of a long list can share one answer. */
+  readonly isTypeAlone?: (at: number) => boolean;
   /** Whether it gives a constant, given constants. */
   readonly isPure: boolean;
   /** The FILTER and OVER after its tokens: as they run, and in a form that binds with no table. */
@@ -66,6 +68,10 @@ function verbatim({ source }: Context, { at, operands }: Construct, sqls: readon
   return toDuckDbSql(tokens);
 }
 
+/** Literals whose type does not depend on which digits they have. Asking DuckDB about each would slow a long list. */
+const TYPED_BY_LENGTH =
+  /^(-? ?\d+\.\d+|-? ?[\d.]+e[-+]?\d\d?|(DATE|TIMESTAMP) '\d{4}-\d\d-\d\d( [\d:.]+)?')$/i;
+
 /** DuckDB's reading, whose type DuckDB gives. Undefined if it has none. */
 async function inDuckDb(
   context: Context,
@@ -75,17 +81,19 @@ async function inDuckDb(
   if (construct.isSparkOnly === true) return undefined;
   const { sql: clauses = "", probe = "" } = construct.clauses ?? {};
   // A constant stays, since DuckDB's choice of function can depend on it. Anything else becomes a column of its type.
-  const isKept = ({ isConstant, sql }: Typed): boolean => isConstant === true && !sql.includes("lakescope_");
+  const isKept = ({ isConstant, sql }: Typed, at: number): boolean =>
+    isConstant === true && !sql.includes("lakescope_") && construct.isTypeAlone?.(at) !== true;
   const columns = values.flatMap((value, at) =>
-    isKept(value) ? [] : `CAST(NULL AS ${engineType(value.type)}) AS lakescope_p${at}`,
+    isKept(value, at) ? [] : `CAST(NULL AS ${engineType(value.type)}) AS lakescope_p${at}`,
   );
   const text = verbatim(
     context,
     construct,
-    values.map((value, at) => (isKept(value) ? value.sql : `lakescope_p${at}`)),
+    values.map((value, at) => (isKept(value, at) ? value.sql : `lakescope_p${at}`)),
   );
+  const shape = TYPED_BY_LENGTH.test(text) ? text.replace(/\d/g, "1") : text;
   const type = await context.host.typeOf(
-    `SELECT (${text}${probe}) FROM (SELECT ${["1", ...columns].join(", ")})`,
+    `SELECT (${shape}${probe}) FROM (SELECT ${["1", ...columns].join(", ")})`,
   );
   if (type === undefined) return undefined;
   const isConstant = construct.isPure && !isVolatile(text) && values.every((value) => value.isConstant);

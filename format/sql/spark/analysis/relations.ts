@@ -8,9 +8,11 @@ import { TwoMeaningsError, notSpark, untranslated } from "../values/errors";
 import { typed } from "../values/typed";
 import { BUILT_IN_NAMES } from "../functions/built-in-names";
 import { type Context, onlyReading, uniqueName, writtenText } from "./context";
-import { conditionSql, unified } from "./expressions";
+import { conditionSql } from "./expressions";
 import { generatedColumns, isGenerator, rangeQuery } from "./generators";
+import { pivotQuery, unpivotQuery } from "./pivots";
 import { type Column, type Output, type Scope, type TranslatedQuery, columnOf, withLevels } from "./scope";
+import { unified } from "./unify";
 
 export interface From {
   readonly sql: string;
@@ -39,7 +41,9 @@ export function derivedFrom(
   );
   return {
     sql: `${sql} AS ${alias}(${names.join(", ")})`,
-    columns: outputs.map((output, at) => columnOf(context, output, table, `${alias}.${names[at] ?? ""}`)),
+    columns: outputs.map((output, at) =>
+      columnOf(context, output, table, `${alias}.${names[output.repeats ?? at] ?? ""}`),
+    ),
   };
 }
 
@@ -125,12 +129,10 @@ function usingJoin(
       const [[one, another], [other, yetAnother]] = [named(left, name), named(right, name)];
       if (one === undefined || other === undefined || another !== undefined || yetAnother !== undefined)
         throw notSpark(`Each side of the join must have one column ${name}.`, "Join them with ON.");
-      const [first = one.reading.value, second = first] = unified(
-        context,
-        node,
-        [one.reading.value, other.reading.value],
-        true,
-      );
+      const [first = one.reading.value, second = first] = unified(context, node, [
+        one.reading.value,
+        other.reading.value,
+      ]);
       const both = onlyReading(typed(`coalesce(${first.sql}, ${second.sql})`, first.type));
       const reading = node.type === "FULL" ? both : (node.type === "RIGHT" ? other : one).reading;
       return { one, other, merged: { ...one, table: [], reading }, equal: `${first.sql} = ${second.sql}` };
@@ -188,6 +190,14 @@ async function joinFrom(context: Context, scope: Scope, node: Join): Promise<Fro
 export async function fromOf(context: Context, scope: Scope, node: Relation): Promise<From> {
   if (node.kind === "join") return joinFrom(context, scope, node);
   if (node.kind === "table") return tableFrom(context, scope, node.path, node.alias);
+  if (node.kind === "pivot" || node.kind === "unpivot") {
+    const input = await fromOf(context, scope, node.input);
+    const own = withLevels(scope, input.columns);
+    const { sql, outputs } = await (node.kind === "pivot"
+      ? pivotQuery(context, own, node, input.sql)
+      : unpivotQuery(context, own, node, input.sql));
+    return aliased(context, { sql: `(${sql})`, outputs }, node.alias);
+  }
   if (node.kind === "function") return functionFrom(context, scope, node);
   const { sql, outputs } = await scope.subquery(context, scope, node.query);
   return aliased(context, { sql: `${node.isLateral ? "LATERAL " : ""}(${sql})`, outputs }, node.alias);

@@ -26,6 +26,8 @@ export interface Output extends HostColumn {
   readonly sparkName?: string;
   /** Where Spark's type is another than DuckDB's, and no dialect is chosen. */
   readonly sparkType?: SparkType;
+  /** The index of the first column that is the same, as in `SELECT id, *`. Their name is then not ambiguous. */
+  readonly repeats?: number;
 }
 
 export interface TranslatedQuery {
@@ -39,6 +41,8 @@ export interface Scope {
   /** The levels for an aggregate's arguments, and those that DuckDB uses, where they are others. */
   readonly inputLevels?: readonly (readonly Column[])[];
   readonly prefersInputs?: boolean;
+  /** Whether a NOT applies to the expression, perhaps through ANDs and ORs. */
+  readonly isNegated?: boolean;
   /** What WITH has defined, the innermost first. */
   readonly definitions: readonly (TranslatedQuery & { readonly name: string })[];
   readonly windows?: ReadonlyMap<string, Window>;

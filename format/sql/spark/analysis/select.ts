@@ -62,6 +62,9 @@ async function selectItems(context: Context, scope: Scope, node: Select, from: F
 
 /** The select list, and the columns that it gives. */
 export function projection(context: Context, items: readonly Column[]): TranslatedQuery {
+  const keys = items.map(({ name, reading: { value } }) =>
+    value.sql.startsWith('"') ? `${name} ${value.sql}`.toLowerCase() : undefined,
+  );
   return {
     // DuckDB allows no empty name.
     sql: items
@@ -70,12 +73,13 @@ export function projection(context: Context, items: readonly Column[]): Translat
           `${finalReading(context, reading).value.sql} AS ${quoteName(name.replaceAll("\0", " ") || " ")}`,
       )
       .join(", "),
-    outputs: items.map(({ name, sparkName, reading: { value, spark, isRequired } }) => ({
+    outputs: items.map(({ name, sparkName, reading: { value, spark, isRequired } }, at) => ({
       name,
       sparkName,
       type: value.type,
       sparkType: spark.type,
       isRequired,
+      repeats: keys[at] === undefined ? undefined : keys.indexOf(keys[at]),
     })),
   };
 }

@@ -36,10 +36,10 @@ function decimalLiteral(text: string): Typed {
     /^(-?)(\d*)\.?(\d*)(?:e(.*))?$/i.exec(text) ?? [];
   const shift = Number(exponent) - fraction.length;
   const scale = Math.max(0, -shift);
-  const tooLong = notSpark(`${text} has more than ${MAX_DECIMAL_PRECISION} digits.`);
-  if (Math.abs(shift) > MAX_DECIMAL_PRECISION) throw tooLong;
+  const tooLong = (): Error => notSpark(`${text} has more than ${MAX_DECIMAL_PRECISION} digits.`);
+  if (Math.abs(shift) > MAX_DECIMAL_PRECISION) throw tooLong();
   const digits = String(BigInt(whole + fraction) * 10n ** BigInt(shift + scale)).padStart(scale, "0");
-  if (digits.length > MAX_DECIMAL_PRECISION) throw tooLong;
+  if (digits.length > MAX_DECIMAL_PRECISION) throw tooLong();
   const point = digits.length - scale;
   return literalOf(
     `${sign}${digits.slice(0, point) || "0"}${scale > 0 ? "." : ""}${digits.slice(point)}`,

@@ -1,5 +1,5 @@
 // Comparisons and logic. A column is left bare wherever it can be, since only then can a comparison prune files.
-import { commonType } from "../values/coercion";
+import { commonType, positionalType } from "../values/coercion";
 import { untranslated } from "../values/errors";
 import { ensureOrderable, orderKey } from "../values/nested";
 import { type Agreement, type Typed, typed } from "../values/typed";
@@ -14,21 +14,10 @@ function convertsAlike(type: SparkType, common: SparkType, zone: string): boolea
   return (type.kind === "float" && common.kind === "double") || (isDatetime(type) && zone === "UTC");
 }
 
-/** Structs that differ only in their names are compared by position. */
-function comparedType(name: string, types: readonly SparkType[]): SparkType {
-  const shape = (type: SparkType): string =>
-    JSON.stringify(type, (key, value: unknown) => (key === "name" ? undefined : value));
-  const [first] = types;
-  return first?.kind === "struct" && types.every((type) => shape(type) === shape(first))
-    ? first
-    : commonType(name, types);
-}
-
 function comparedTypes({ name, zone }: Call, ...args: Typed[]): SparkType[] {
-  const common = comparedType(
-    name.toUpperCase(),
-    args.map(({ type }) => type),
-  );
+  const types = args.map(({ type }) => type);
+  const positional = types[0]?.kind === "struct" ? positionalType(types) : undefined;
+  const common = positional ?? commonType(name.toUpperCase(), types);
   const [column, another] = args.filter(({ isConstant }) => isConstant !== true);
   const isBare =
     column !== undefined &&

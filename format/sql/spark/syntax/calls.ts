@@ -97,7 +97,7 @@ function readBound(parser: Parser): FrameBound {
 
 export function readWindow(parser: Parser): Window {
   return parser.bracketed(() => {
-    const partitions = parser.accept("PARTITION BY", "DISTRIBUTE BY")
+    const partitions = parser.accept("PARTITION BY", "DISTRIBUTE BY", "CLUSTER BY")
       ? parser.list(() => parser.readExpression())
       : [];
     const order = parser.accept("ORDER BY", "SORT BY") ? parser.sortItems() : [];

@@ -102,7 +102,7 @@ function readPredicate(parser: Parser): Expression {
   if (word === undefined) return left;
   const list = (): Expression[] => parser.bracketed(() => parser.list(() => readExpression(parser)));
   if (word === "in" && parser.seesQuery()) {
-    const isRow = left.kind === "call" && left.name === "struct" && isToken(parser.tokens[left.from], "(");
+    const isRow = left.kind === "call" && left.name === "struct";
     return readSubquery(parser, from, isNegated ? "not in" : "in", isRow ? left.args : [left]);
   }
   if (word === "in") return parser.call(from, word, [left, ...list()], { isNegated });

@@ -24,8 +24,14 @@ export function readSubquery(
 
 /** Undefined for a type that only DuckDB has. */
 function readCastType(parser: Parser): SparkType | undefined {
-  if (!parser.isMixed) return readSparkType(parser);
-  const type = acceptSparkType(parser);
+  const type = parser.isMixed ? acceptSparkType(parser) : readSparkType(parser);
+  if (
+    parser.sees("COLLATE") &&
+    isToken(parser.peek(2), ")") &&
+    /^(UTF8_|UNICODE)/i.test(parser.peek(1)?.text ?? "")
+  )
+    throw untranslated("COLLATE");
+  if (!parser.isMixed) return type;
   if (type === undefined) parser.name("a type");
   const end = parser.index;
   for (;;) {

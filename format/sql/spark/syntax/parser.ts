@@ -31,9 +31,14 @@ const OPERATORS = [
 
 /** Words that continue a statement, and so are not aliases. */
 const NO_ALIAS =
-  `ANTI ASOF CLUSTER CROSS DISTRIBUTE EXCEPT FROM FULL GROUP HAVING INNER INTERSECT JOIN LATERAL LEFT LIMIT
-  MINUS NATURAL OFFSET ON ORDER PIVOT POSITIONAL QUALIFY RIGHT SELECT SEMI SORT TABLESAMPLE UNION UNPIVOT USING WHERE WINDOW
-  WITH ISNULL NOTNULL`.split(/\s+/);
+  `ANTI CROSS EXCEPT FROM FULL INNER INTERSECT JOIN LATERAL LEFT MINUS NATURAL ON RIGHT SELECT SEMI UNION USING WHERE ISNULL
+  NOTNULL`.split(/\s+/);
+/** These are aliases too, wherever what follows cannot be the rest of their clause. */
+const BEFORE_BY = ["CLUSTER", "DISTRIBUTE", "GROUP", "ORDER", "SORT"];
+const CLAUSES = "ASOF HAVING LIMIT OFFSET PIVOT POSITIONAL QUALIFY TABLESAMPLE UNPIVOT WINDOW WITH".split(
+  " ",
+);
+const AFTER_ALIAS = [",", ")", "FROM", "WHERE", "ON"];
 
 const QUERY_STARTS = ["SELECT", "WITH", "VALUES", "TABLE", "FROM"];
 const AFTER_QUERY = ["UNION", "EXCEPT", "INTERSECT", "MINUS", "ORDER", "LIMIT", "OFFSET", ")"];
@@ -114,7 +119,12 @@ export class Parser extends Cursor {
   /** An alias, with or without AS. */
   alias(): string | undefined {
     if (this.accept("AS")) return this.name("an alias");
-    return isName(this.peek()) && !isToken(this.peek(), ...NO_ALIAS) ? this.name() : undefined;
+    const [word, next] = [this.peek(), this.peek(1)];
+    const startsClause = isToken(word, ...BEFORE_BY)
+      ? isToken(next, "BY")
+      : isToken(word, ...NO_ALIAS) ||
+        (isToken(word, ...CLAUSES) && next !== undefined && !isToken(next, ...AFTER_ALIAS));
+    return isName(word) && !startsClause ? this.name() : undefined;
   }
 
   sortItems(): SortItem[] {

@@ -62,7 +62,9 @@ function readSelect(parser: Parser): Select {
     parser.list(() => {
       const name = parser.name().toLowerCase();
       parser.expect("AS");
-      windows.set(name, readWindow(parser));
+      const window = parser.sees("(") ? readWindow(parser) : windows.get(parser.name().toLowerCase());
+      if (window === undefined) throw untranslated("a window that is named before it is defined");
+      windows.set(name, window);
     });
   return {
     kind: "select",
@@ -78,7 +80,13 @@ function readSelect(parser: Parser): Select {
 }
 
 function readTerm(parser: Parser): QueryBody {
-  if (parser.sees("(")) return parser.bracketed(() => readQuery(parser));
+  if (parser.sees("(")) {
+    // Brackets that only group hide no column from an ORDER BY after them.
+    const query = parser.bracketed(() => readQuery(parser));
+    const { definitions, order, limit, offset, isLaidOut = false } = query;
+    const isBare = definitions.length + order.length === 0 && (limit ?? offset) === undefined && !isLaidOut;
+    return isBare ? query.body : query;
+  }
   if (parser.accept("TABLE"))
     return selectAll(parser, { kind: "table", path: parser.path("a table"), alias: {} });
   if (!parser.sees("VALUES")) return readSelect(parser);
@@ -115,10 +123,14 @@ export function readQuery(parser: Parser): Query {
   const body = readSetOperations(parser, ["UNION", "EXCEPT", "MINUS"], () =>
     readSetOperations(parser, ["INTERSECT"], () => readTerm(parser)),
   );
-  const order = parser.accept("ORDER BY") ? parser.sortItems() : [];
-  const missing = ["CLUSTER BY", "DISTRIBUTE BY", "SORT BY", "| >"].find((words) => parser.sees(words));
-  if (missing !== undefined) throw untranslated(missing === "| >" ? "the pipe syntax" : missing);
+  // All rows are in one partition, so DISTRIBUTE BY does nothing, and the order within partitions is the whole order.
+  const isLaidOut = ["DISTRIBUTE BY", "SORT BY", "CLUSTER BY"].some((words) => parser.sees(words));
+  if (parser.accept("DISTRIBUTE BY")) parser.list(() => parser.readExpression());
+  const order = parser.accept("ORDER BY", "SORT BY", "CLUSTER BY") ? parser.sortItems() : [];
+  if (parser.sees("| >")) throw untranslated("the pipe syntax");
   const limit = !parser.accept("LIMIT ALL") && parser.accept("LIMIT") ? parser.readExpression() : undefined;
   const offset = parser.accept("OFFSET") ? parser.readExpression() : undefined;
-  return { kind: "query", isRecursive, definitions, body, order, limit, offset };
+  if (isLaidOut && (limit ?? offset) !== undefined)
+    throw untranslated("LIMIT or OFFSET after SORT BY, CLUSTER BY or DISTRIBUTE BY");
+  return { kind: "query", isRecursive, definitions, body, order, limit, offset, isLaidOut };
 }

@@ -1,8 +1,10 @@
 // The FROM clause.
+import { unsupported } from "../../../base/errors";
 import { closingIndex, isName, isToken } from "../../tokens";
-import { untranslated } from "../values/errors";
+import { CHOOSE_DIALECT, untranslated } from "../values/errors";
 import { readOperand } from "./operands";
 import type { Parser } from "./parser";
+import { readPivot, readUnpivot } from "./pivots";
 import type { Alias, Call, Join, Query, QueryBody, Relation, Values } from "./tree";
 
 const JOIN_TYPES: readonly (readonly [Join["type"], readonly string[]])[] = [
@@ -50,8 +52,10 @@ function readPrimary(parser: Parser): Relation {
   }
   if (parser.sees("(")) {
     const inner = parser.bracketed(() => readJoins(parser));
-    if (parser.alias() !== undefined) throw untranslated("an alias for a join in brackets");
-    return inner;
+    const alias = readAlias(parser);
+    if (alias.name === undefined) return inner;
+    if (inner.kind !== "table") throw untranslated("an alias for a join in brackets");
+    return { ...inner, alias };
   }
   if (isName(parser.peek()) && isToken(parser.peek(1), "(")) {
     const isDuckDbs = parser.isMixed && DUCKDB_TABLE_FUNCTION.test(parser.peek()?.text ?? "");
@@ -60,6 +64,7 @@ function readPrimary(parser: Parser): Relation {
     return { kind: "function", call, ...parser.since(from), alias: readAlias(parser) };
   }
   const path = parser.peek()?.kind === "string" ? [parser.string()] : parser.path("a table");
+  if (parser.sees("WITH (")) throw untranslated("options after a table's name");
   return { kind: "table", path, alias: readAlias(parser) };
 }
 
@@ -81,7 +86,14 @@ export function readJoins(parser: Parser): Relation {
   const from = parser.index;
   for (let left = readPrimary(parser); ;) {
     const missing = ["PIVOT", "UNPIVOT", "TABLESAMPLE"].find((word) => parser.sees(word));
-    if (missing !== undefined) throw untranslated(missing);
+    // DuckDB reads the same clauses, and gives other names and counts.
+    if (missing === "TABLESAMPLE") throw untranslated(missing);
+    if (missing !== undefined && parser.isMixed)
+      throw unsupported(`Spark's ${missing} is not DuckDB's, so here it needs a dialect.`, CHOOSE_DIALECT);
+    if (missing !== undefined) {
+      left = missing === "PIVOT" ? readPivot(parser, left) : readUnpivot(parser, left);
+      continue;
+    }
     const isView = parser.accept("LATERAL VIEW");
     const isNatural = parser.accept("NATURAL");
     const type =

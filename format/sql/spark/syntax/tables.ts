@@ -2,7 +2,7 @@
 import { isSameName } from "../../duckdb/tree";
 import type { Query, Relation } from "./tree";
 
-function* nodesIn(value: unknown): Generator<object> {
+export function* nodesIn(value: unknown): Generator<object> {
   if (typeof value !== "object" || value === null) return;
   yield value;
   for (const inner of value instanceof Map ? value.values() : Object.values(value)) yield* nodesIn(inner);

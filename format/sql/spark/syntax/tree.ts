@@ -107,8 +107,31 @@ export interface Join extends Located {
   readonly using?: readonly string[] | "natural";
 }
 
+/** `PIVOT (aggregates FOR key IN (values))`. */
+export interface Pivot {
+  readonly kind: "pivot";
+  readonly input: Relation;
+  readonly aggregates: readonly Expression[];
+  readonly key: Expression;
+  readonly values: readonly Expression[];
+  readonly alias: Alias;
+}
+
+/** `UNPIVOT (valueName FOR keyName IN (columns))`. */
+export interface Unpivot extends Located {
+  readonly kind: "unpivot";
+  readonly input: Relation;
+  readonly valueName: string;
+  readonly keyName: string;
+  readonly columns: readonly Expression[];
+  readonly keepsNulls: boolean;
+  readonly alias: Alias;
+}
+
 export type Relation =
   | Join
+  | Pivot
+  | Unpivot
   | { readonly kind: "table"; readonly path: readonly string[]; readonly alias: Alias }
   | { readonly kind: "derived"; readonly query: Query; readonly alias: Alias; readonly isLateral: boolean }
   /** `call` is absent for one of DuckDB's table functions, whose arguments are left to it. */
@@ -159,6 +182,8 @@ export interface Query {
   }[];
   readonly body: QueryBody;
   readonly order: readonly SortItem[];
+  /** Whether it has SORT BY, CLUSTER BY or DISTRIBUTE BY, which DuckDB lacks. */
+  readonly isLaidOut?: boolean;
   readonly limit?: Expression;
   readonly offset?: Expression;
 }

@@ -104,6 +104,15 @@ export function commonType(owner: string, types: readonly SparkType[], promotesT
   );
 }
 
+/** The first of some types that differ only in the names of members, which are then matched by position. */
+export function positionalType(types: readonly SparkType[]): SparkType | undefined {
+  const shapes = types.map((type) =>
+    JSON.stringify(type, (key, value: unknown) => (key === "name" ? undefined : value)),
+  );
+  const [first] = types;
+  return first !== undefined && isNested(first) && new Set(shapes).size === 1 ? first : undefined;
+}
+
 /** Whether Spark converts the one type to the other when it stores a value, or passes it to a function. */
 export function isAssignable(from: SparkType, to: SparkType): boolean {
   if (from.kind === "void" || isSameType(from, to)) return true;
