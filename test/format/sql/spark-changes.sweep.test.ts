@@ -24,6 +24,7 @@ test("with no dialect, each is refused", async () => {
     "INSERT INTO t (id) SELECT n FROM (SELECT 1 AS k, count(*) AS n FROM t WHERE false GROUP BY ALL)",
     "INSERT INTO t (id, name) VALUES (3, 1.5), (4, 2)",
     "INSERT INTO t (id, name) VALUES (3, 007)",
+    "UPDATE t SET x = coalesce(CAST(n AS FLOAT), 0.1)",
   ])
     await expect(runScript(table, change), change).rejects.toThrow(/two meanings/);
 });
@@ -43,6 +44,14 @@ test("with no dialect, their neighbours with one meaning run", async () => {
   ]);
 });
 
+test("with no dialect, a union does not narrow an integer to a float", async () => {
+  await runScript(
+    table,
+    "INSERT INTO t (id, x) SELECT 3, 16777217 UNION ALL SELECT 4, CAST(n AS FLOAT) FROM t",
+  );
+  expect(await valuesOf("SELECT x FROM t WHERE id = 3")).toEqual([16777217]);
+});
+
 test("as spark, UPDATE matches a struct's fields by name", async () => {
   expect(
     await valuesOf(
@@ -52,4 +61,34 @@ test("as spark, UPDATE matches a struct's fields by name", async () => {
   await expect(runScript(table, "SET dialect = spark; UPDATE t SET st = struct(n, name)")).rejects.toThrow(
     /by name/,
   );
+});
+
+test("with no dialect, a join on keys that need a check does not try every pair of rows", async () => {
+  await runScript(table, "INSERT INTO t (id, name) SELECT range + 10, 'N' || range FROM range(30000)");
+  const merge = (on) =>
+    runScript(
+      table,
+      `MERGE INTO t USING (SELECT *, id::STRING AS code FROM t) s ON ${on} WHEN MATCHED THEN UPDATE SET n = 1`,
+    );
+  await merge("lower(trim(t.name)) = lower(trim(s.name))");
+  await merge("t.id = s.code");
+  expect(await valuesOf("SELECT sum(n)::INT FROM t")).toEqual([30002]);
+  await runScript(table, "INSERT INTO t (id, name) VALUES (3, 'Straße')");
+  await expect(merge("upper(t.name) = s.name")).rejects.toThrow(/two meanings/);
+});
+
+test("with no dialect, a uuid is compared only with text that Spark would match", async () => {
+  const uuid = "a0000000-0000-0000-0000-00000000000f";
+  await runScript(table, `ALTER TABLE t ADD COLUMN u UUID; UPDATE t SET u = '${uuid}' WHERE id = 1`);
+  await expect(runScript(table, `DELETE FROM t WHERE u = '${uuid.toUpperCase()}'`)).rejects.toThrow(
+    /two meanings/,
+  );
+  expect(await valuesOf(`DELETE FROM t WHERE u = '${uuid}'; SELECT id FROM t`)).toEqual([2]);
+});
+
+test("as spark, nullif does not pad text for a CHAR column", async () => {
+  const padded = await newTable("CREATE TABLE t (c CHAR(3)) USING delta; INSERT INTO t VALUES ('a')");
+  expect(await lastRows(padded, "SET dialect = spark; SELECT c = 'a', nullif(c, 'a') FROM t")).toEqual([
+    [true, "a  "],
+  ]);
 });

@@ -1,8 +1,9 @@
 // Constants are worked out before the query runs, since pruning reads only literals, and so do some functions.
 import { type Typed, literalOf } from "../values/typed";
 import { isDatetime, isNumeric } from "../values/types";
+import type { Operand } from "./constructs";
 import type { Context } from "./context";
-import { type Operand, settled } from "./readings";
+import { settled } from "./readings";
 
 function canFold({ type, isConstant, literal }: Typed): boolean {
   const isSimple = isNumeric(type) || isDatetime(type) || ["string", "boolean", "binary"].includes(type.kind);

@@ -9,10 +9,12 @@ import { BOOLEAN } from "../values/types";
 import { newVariable } from "../values/variables";
 import { aggregateSql, booleanSql, clausesSql, ensureClausesFit, readClauses, windowOf } from "./clauses";
 import { withConstantsFolded } from "./constants";
+import type { Operand } from "./constructs";
 import { type Context, type Reading, onlyReading, writtenText } from "./context";
 import { applyFunction, definitionOf } from "./functions";
+import { checkedKeys } from "./join-keys";
 import { expandStar, readLiteral, readName } from "./leaves";
-import { type Operand, finalReading, readConstruct } from "./readings";
+import { finalReading, readConstruct } from "./readings";
 import { type Scope, noSuchColumn, withLevels } from "./scope";
 import { asValue, negatesOperands, readSubquery } from "./subqueries";
 import { castsVariantPath, ensureVariantsFit } from "./variant-paths";
@@ -83,12 +85,14 @@ function typeAloneIn({ name }: Call, operands: readonly Operand[]): ((at: number
   return isList ? () => true : undefined;
 }
 
-/** A generator is read only where `isGenerating` says that one may stand. */
+/** Where an expression stands: as a term of a condition, or where a generator may, or anywhere else. */
+type Place = "condition" | "generator" | "value";
+
 export async function readCall(
   context: Context,
   scope: Scope,
   node: Call,
-  isGenerating = false,
+  place: Place = "value",
 ): Promise<Reading> {
   const { name } = node;
   const known = FUNCTIONS.get(name);
@@ -104,6 +108,7 @@ export async function readCall(
   if (isOverRows) operands = operands.map((each) => ({ ...finalReading(context, each), at: each.at }));
   else if (known?.folds === true && context.mode !== "spark")
     operands = await withConstantsFolded(context, operands);
+  if (place === "condition") operands = checkedKeys(context, node, operands);
   if (node.isRegrouped === true) {
     const text = writtenText(context, node);
     const difference = { spark: "applies its operators in one order", duckdb: "in another" };
@@ -116,7 +121,7 @@ export async function readCall(
   async function inSpark(values: readonly Typed[]): Promise<Typed> {
     const definition = definitionOf(name);
     ensureClausesFit(node, definition, windowOf(scope, node));
-    if (definition.kind === "generator" && !isGenerating)
+    if (definition.kind === "generator" && place !== "generator")
       throw notSpark(
         `${name} gives rows, so it cannot be part of an expression.`,
         "Select it by itself, or use LATERAL VIEW.",
@@ -158,29 +163,24 @@ export function readExpression(
   context: Context,
   scope: Scope,
   node: Expression,
-  isCondition = false,
+  place: Place = "value",
 ): Promise<Reading> {
-  return readNode(context, scope, node, isCondition).catch((error: unknown) => {
+  return readNode(context, scope, node, place).catch((error: unknown) => {
     if (error instanceof Error) placed(error, context.source.tokens, node);
     throw error;
   });
 }
 
-async function readNode(
-  context: Context,
-  scope: Scope,
-  node: Expression,
-  isCondition: boolean,
-): Promise<Reading> {
+async function readNode(context: Context, scope: Scope, node: Expression, place: Place): Promise<Reading> {
   switch (node.kind) {
     case "literal":
     case "interval":
       return readLiteral(context, node);
     case "call":
-      return readCall(context, scope, node);
+      return readCall(context, scope, node, place);
     case "subquery": {
       const reading = await readSubquery(context, scope, node, readExpression);
-      return isCondition ? reading : asValue(context, scope, node, reading);
+      return place === "condition" ? reading : asValue(context, scope, node, reading);
     }
     case "name": {
       const [name, column] = [node.path.join("."), readName(context, scope, node)];
@@ -202,7 +202,7 @@ export async function conditionSql(
   owner = "The condition",
 ): Promise<string> {
   if (node.kind !== "call" || (node.name !== "and" && node.name !== "or")) {
-    const { value, spark, doubt } = await readExpression(context, scope, node, true);
+    const { value, spark, doubt } = await readExpression(context, scope, node, "condition");
     const sql = booleanSql(onlyReading(value), owner);
     if (doubt === undefined) return sql;
     // Null and false both leave a row out, so that difference does not count.

@@ -24,7 +24,7 @@ export async function generatedColumns(
   names: readonly string[] | undefined,
   isOuter = false,
 ): Promise<Typed[]> {
-  const { sql, type } = finalReading(context, await readCall(context, scope, node, true)).value;
+  const { sql, type } = finalReading(context, await readCall(context, scope, node, "generator")).value;
   const row = type.kind === "array" ? type.element : VOID;
   const members = membersOf(typed("", row));
   if (names !== undefined && names.length !== members.length)

@@ -1,114 +1,22 @@
 // Chooses between Spark's and DuckDB's reading of one construct, or checks that they agree.
 import { TableError } from "../../../base/errors";
-import { toDuckDbSql } from "../../dialect";
 import { failure, quoteText } from "../../duckdb/sql-text";
-import type { Token } from "../../tokens";
-import type { Located } from "../syntax/tree";
 import { CHOOSE_DIALECT, NotSparkError, TwoMeaningsError, notSpark } from "../values/errors";
 import { type Typed, converted, typed } from "../values/typed";
 import {
   type SparkType,
   engineType,
+  holdsFloat,
   isAnsiInterval,
   isDatetime,
   isIntegral,
-  isNested,
   isNumeric,
   typeName,
 } from "../values/types";
 import { asSparkValue } from "../values/coercion";
-import { assigned, bindAll, isVolatile, newVariable, operandSql } from "../values/variables";
+import { assigned, bindAll, isVolatile, newVariable } from "../values/variables";
+import { type Construct, inDuckDb } from "./constructs";
 import { type Context, type Reading, onlyReading, writtenText } from "./context";
-
-/** An operand, and where its text is. One that the parser made up has no tokens. */
-export interface Operand extends Reading {
-  readonly at: Located;
-}
-
-/** One step of an expression, such as a call or a literal. */
-export interface Construct {
-  readonly at: Located;
-  readonly operands: readonly Operand[];
-  /** Spark's reading of it, over these values of its operands. */
-  readonly inSpark: (values: readonly Typed[]) => Promise<Typed>;
-  readonly isSparkOnly?: boolean;
-  /** Whether only an operand's type matters to DuckDB's type, so that the rows of a long list can share one answer. */
-  readonly isTypeAlone?: (at: number) => boolean;
-  /** Whether it gives a constant, given constants. */
-  readonly isPure: boolean;
-  /** The FILTER and OVER after its tokens: as they run, and in a form that binds with no table. */
-  readonly clauses?: { readonly sql: string; readonly probe: string };
-}
-
-/** The construct's own text, with this SQL for its operands. */
-function verbatim({ source }: Context, { at, operands }: Construct, sqls: readonly string[]): string {
-  const written = new Map(
-    operands.flatMap((each, index) => (each.at.to > each.at.from ? [[each.at.from, index]] : [])),
-  );
-  const tokens: Token[] = [];
-  for (
-    let next = at.from, token = source.tokens[next];
-    token !== undefined && next < at.to;
-    token = source.tokens[next]
-  ) {
-    const index = written.get(next) ?? -1;
-    const [operand, text = ""] = [operands[index], sqls[index]];
-    tokens.push(
-      operand === undefined
-        ? token
-        : {
-            ...token,
-            kind: operand.value.isConstant === true && !isNested(operand.value.type) ? "number" : "word",
-            text,
-            isSpaced: true,
-          },
-    );
-    next = operand?.at.to ?? next + 1;
-  }
-  return toDuckDbSql(tokens);
-}
-
-/** Literals whose type does not depend on which digits they have. Asking DuckDB about each would slow a long list. */
-const TYPED_BY_LENGTH =
-  /^(-? ?\d+\.\d+|-? ?[\d.]+e[-+]?\d\d?|(DATE|TIMESTAMP) '\d{4}-\d\d-\d\d( [\d:.]+)?')$/i;
-
-/** DuckDB's reading, whose type DuckDB gives. Undefined if it has none. */
-async function inDuckDb(
-  context: Context,
-  construct: Construct,
-  values: readonly Typed[],
-): Promise<Typed | undefined> {
-  if (construct.isSparkOnly === true) return undefined;
-  const { sql: clauses = "", probe = "" } = construct.clauses ?? {};
-  // A constant stays, since DuckDB's choice of function can depend on it. Anything else becomes a column of its type.
-  const isKept = ({ isConstant, sql }: Typed, at: number): boolean =>
-    isConstant === true && !sql.includes("lakescope_") && construct.isTypeAlone?.(at) !== true;
-  const columns = values.flatMap((value, at) =>
-    isKept(value, at) ? [] : `CAST(NULL AS ${engineType(value.type)}) AS lakescope_p${at}`,
-  );
-  const text = verbatim(
-    context,
-    construct,
-    values.map((value, at) => (isKept(value, at) ? value.sql : `lakescope_p${at}`)),
-  );
-  const shape = TYPED_BY_LENGTH.test(text) ? text.replace(/\d/g, "1") : text;
-  const type = await context.host.typeOf(
-    `SELECT (${shape}${probe}) FROM (SELECT ${["1", ...columns].join(", ")})`,
-  );
-  if (type === undefined) return undefined;
-  const isConstant = construct.isPure && !isVolatile(text) && values.every((value) => value.isConstant);
-  return {
-    sql: operandSql(
-      verbatim(
-        context,
-        construct,
-        values.map(({ sql }) => sql),
-      ) + clauses,
-    ),
-    type,
-    isConstant,
-  };
-}
 
 function isComparable(left: SparkType, right: SparkType): boolean {
   const isInterval = (type: SparkType): boolean => isAnsiInterval(type) || type.kind === "interval";
@@ -152,6 +60,17 @@ export function finalReading(context: Context, reading: Reading): Reading {
 /** Text to Spark's own functions, but what DuckDB does with it, as in `x::JSON::VARIANT`, has no second meaning. */
 function isJson({ type }: Typed): boolean {
   return type.kind === "foreign" && type.name === "JSON";
+}
+
+/** Spark compares a uuid as text in lower case, and DuckDB reads a constant beside it as a uuid, however it is spelled. */
+function mayRespellUuid(values: readonly Typed[]): boolean {
+  const isRespelled = ({ type, literal }: Typed): boolean =>
+    type.kind === "string" &&
+    typeof literal === "string" &&
+    !/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(literal);
+  return (
+    values.some(({ type }) => type.kind === "foreign" && type.name === "UUID") && values.some(isRespelled)
+  );
 }
 
 async function agreedReading(
@@ -198,7 +117,10 @@ async function agreedReading(
     ...own,
     isConstant: own.isConstant === true || (spark.isConstant === true && spark.inDuckDb === "same"),
   };
-  return { value, spark, doubt: inherited ?? (spark.inDuckDb === "same" ? undefined : text()) };
+  // Beside an integer or a decimal, a float stays a float in DuckDB, and becomes a double in Spark.
+  const isNarrowed = holdsFloat(own.type) && !holdsFloat(spark.type);
+  const isSure = spark.inDuckDb === "same" && !isNarrowed && !mayRespellUuid(values);
+  return { value, spark, doubt: inherited ?? (isSure ? undefined : text()) };
 }
 
 /** DuckDB's value. Spark's functions get it with the type that Spark would give it, such as int for `day(d)`. */

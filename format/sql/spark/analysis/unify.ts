@@ -4,7 +4,7 @@ import type { Located } from "../syntax/tree";
 import { asSparkValue, commonType, positionalType } from "../values/coercion";
 import { TwoMeaningsError, notSpark } from "../values/errors";
 import type { Typed } from "../values/typed";
-import { isSameType, typeName } from "../values/types";
+import { holdsFloat, isSameType, typeName } from "../values/types";
 import { type Context, writtenText } from "./context";
 
 /** Converts the values to their common type. Those of a VALUES list, `areListed`, must be more alike than others. */
@@ -22,6 +22,9 @@ export function unified(context: Context, at: Located, values: readonly Typed[],
       ? results[index]?.inDuckDb !== "same" && own.kind !== type.kind
       : typeName(own).toLowerCase() !== typeName(type).toLowerCase(),
   );
+  // DuckDB would narrow an integer or a decimal to a float beside it, and may round a wide decimal otherwise.
+  if (context.mode === "agreed")
+    context.isRewritten ||= types.some(holdsFloat) || results.some(({ inDuckDb }) => inDuckDb !== "same");
   if (context.mode === "spark" || odd === undefined) return results;
   if (context.mode === "mixed")
     throw notSpark(`A column mixes ${typeName(odd)} with ${typeName(type)}.`, "CAST one of them.");

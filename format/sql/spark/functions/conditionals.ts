@@ -105,7 +105,8 @@ export const CONDITIONALS: Functions = {
     takes: "any, any",
     translate: (call, value, other) =>
       typed(
-        `CASE WHEN ${equality(call, value, other)} THEN NULL ELSE ${value.sql} END`,
+        // A bare CHAR(n) column would be compared with padding, which Spark does not do here.
+        `CASE WHEN ${equality(call, { ...value, sql: `coalesce(${value.sql})` }, other)} THEN NULL ELSE ${value.sql} END`,
         value.type,
         isAlike([value, other]) ? "same" : undefined,
       ),

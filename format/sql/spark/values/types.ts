@@ -211,3 +211,7 @@ export function columnType(type: DataType): SparkType {
       return isSimpleKind(type.kind) ? { kind: type.kind } : { kind: "foreign", name: sqlType(type) };
   }
 }
+
+export function holdsFloat(type: SparkType): boolean {
+  return holds(type, ({ kind }) => kind === "float");
+}
