@@ -31,8 +31,3 @@ export function heldAmount(amount: bigint, { kind }: IntervalType): bigint | num
   if (BigInt.asIntN(kind === "year-month" ? 32 : 64, amount) !== amount) return null;
   return kind === "year-month" ? Number(amount) : amount;
 }
-
-/** A half is rounded away from zero. */
-export function roundedQuotient(dividend: bigint, divisor: bigint): bigint {
-  return (2n * dividend + (dividend < 0n === divisor < 0n ? divisor : -divisor)) / (2n * divisor);
-}

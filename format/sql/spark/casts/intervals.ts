@@ -1,6 +1,6 @@
 // Casts to and from intervals. As a number, an interval counts its last field.
 import { intervalText, readInterval, termsText } from "../calendar/interval-text";
-import { UNIT_SIZES, amountSql, heldAmount, intervalSql, roundedQuotient } from "../calendar/intervals";
+import { UNIT_SIZES, amountSql, heldAmount, intervalSql } from "../calendar/intervals";
 import { untranslated } from "../values/errors";
 import { type Typed, converted, typed } from "../values/typed";
 import {
@@ -14,6 +14,7 @@ import {
   isIntegral,
 } from "../values/types";
 import type { Caster, Conversion } from "./conversion";
+import { roundedQuotient } from "./digits";
 
 function fromInterval(
   value: Typed,

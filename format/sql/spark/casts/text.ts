@@ -1,4 +1,5 @@
 // Casts to text, and between text and bytes.
+import { javaDoubleText } from "../values/double-text";
 import { untranslatedSql } from "../values/errors";
 import { eachElement, entryType, membersOf } from "../values/nested";
 import { type Typed, converted, typed } from "../values/typed";
@@ -32,17 +33,14 @@ function doubleText(sql: string): string {
 /** The fewest digits, from two, that give the float back. DuckDB prints some floats with a double's digits. */
 function floatText(value: number): string {
   const exact = digitsOf(value.toExponential(FLOAT_DIGITS));
-  if (exact === undefined) return String(value);
-  if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
+  if (exact === undefined || value === 0) return javaDoubleText(value);
   let shortest = value;
   for (let dropped = FLOAT_DIGITS - 1; dropped > 0; dropped--) {
     const places = exact.scale - dropped;
     shortest = Number(`${rescaled(exact, places, "half-even")}e${-places}`);
     if (Math.fround(shortest) === value) break;
   }
-  const isPlain = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7;
-  const [digits = "", exponent] = (isPlain ? String(shortest) : shortest.toExponential()).split(/e\+?/);
-  return (digits.includes(".") ? digits : `${digits}.0`) + (exponent === undefined ? "" : `E${exponent}`);
+  return javaDoubleText(shortest);
 }
 
 function nestedText(value: Typed, conversion: Conversion): string | undefined {

@@ -4,10 +4,8 @@ import { type TimeUnit, bucketOf, truncate, unitsSinceEpoch } from "../../../cod
 import type { DataType, Scalar } from "../../../model/schema";
 import { notSpark, untranslated } from "../values/errors";
 import type { Typed } from "../values/typed";
-import { DATE, INT, type SparkType, isDatetime, isIntegral, typeName } from "../values/types";
+import { DATE, INT, type SparkType, bitsOf, isDatetime, isIntegral, typeName } from "../values/types";
 import type { Functions, SparkFunction } from "./definition";
-
-const INTEGER_BITS: Partial<Record<SparkType["kind"], number>> = { byte: 8, short: 16, int: 32, long: 64 };
 
 function canTruncate(type: SparkType): boolean {
   return isIntegral(type) || ["decimal", "string", "binary"].includes(type.kind);
@@ -25,8 +23,7 @@ function truncated(type: SparkType, width: number, value: Scalar): Scalar {
   const fits =
     type.kind === "decimal"
       ? result > -(10n ** BigInt(type.precision))
-      : BigInt.asIntN(INTEGER_BITS[type.kind] ?? 64, result) === result &&
-        (type.kind === "long" || width <= 2 ** 30);
+      : BigInt.asIntN(bitsOf(type), result) === result && (type.kind === "long" || width <= 2 ** 30);
   if (!fits) throw untranslated(`system.truncate where it overflows ${typeName(type)}`);
   return typeof value === "bigint" ? result : Number(result);
 }

@@ -3,7 +3,7 @@ import { type TableError, invalid } from "../../../base/errors";
 import { cast } from "../casts/cast";
 import { untranslated } from "../values/errors";
 import type { Datum } from "../values/typed";
-import { STRING, type SparkType, isFloating, isIntegral, isNumeric, typeName } from "../values/types";
+import { STRING, type SparkType, bitsOf, isFloating, isIntegral, isNumeric, typeName } from "../values/types";
 import type { Functions } from "./definition";
 import { digitsOfDecimal, digitsOfDouble, grouped, rounded } from "./digits";
 
@@ -24,7 +24,6 @@ interface Specifier {
 
 const SPECIFIER = /%(?:(\d+)\$)?([-#+ 0,(<]*)(\d*)(?:\.(\d+))?([a-zA-Z%]?)/g;
 const MOST_WIDTH = 10_000;
-const INTEGER_BITS: Partial<Record<SparkType["kind"], number>> = { byte: 8, short: 16, int: 32 };
 
 /** The flags that each conversion is translated with. */
 const FLAGS = new Map(
@@ -81,7 +80,7 @@ function converted(specifier: Specifier, { type, value, text }: Argument): strin
   if (!(conversion === "f" ? isFloating(type) : isIntegral(type))) throw mismatch(specifier, type);
   if (conversion === "f") return fixedPoint(specifier, Number(value));
   if (conversion === "d") return signed(specifier, text.startsWith("-"), text.replace("-", ""));
-  const bits = BigInt.asUintN(INTEGER_BITS[type.kind] ?? 64, BigInt(text));
+  const bits = BigInt.asUintN(bitsOf(type), BigInt(text));
   return bits.toString(conversion === "x" ? 16 : 8).padStart(flags.includes("0") ? width : 0, "0");
 }
 

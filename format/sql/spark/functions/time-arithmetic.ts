@@ -1,8 +1,9 @@
 // The arithmetic operators, on dates, timestamps and intervals.
 import { clockOf, later, onClock } from "../calendar/clocks";
-import { amountSql, heldAmount, intervalSql, monthsSql, roundedQuotient } from "../calendar/intervals";
+import { amountSql, heldAmount, intervalSql, monthsSql } from "../calendar/intervals";
 import { MICROS_PER_DAY, fixedOffset } from "../calendar/zones";
 import { cast } from "../casts/cast";
+import { roundedQuotient } from "../casts/digits";
 import { FAR_TIME } from "../casts/times";
 import { commonType } from "../values/coercion";
 import { errorSql, notSpark, untranslated, untranslatedSql } from "../values/errors";

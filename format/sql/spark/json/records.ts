@@ -3,11 +3,10 @@ import { parseDate, parseTime } from "../../../base/time";
 import { parseInteger } from "../../../model/value";
 import { untranslated } from "../values/errors";
 import type { Datum } from "../values/typed";
-import { type DecimalType, type SparkType, typeName } from "../values/types";
+import { type DecimalType, type SparkType, bitsOf, typeName } from "../values/types";
 import { type JsonNode, doubleOf, isWholeNumber, readJson } from "./parse";
 import { bareText } from "./print";
 
-const BITS = { byte: 8, short: 16, int: 32, long: 64 };
 const NON_FINITE = /^(NaN|[+-]?Infinity|[+-]INF)$/;
 const DECIMAL = /^([+-]?)(\d+)(?:\.(\d*))?(?:[eE]([+-]?\d{1,3}))?$/;
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-](?:0\d|1[0-7]):[0-5]\d)?)?$/;
@@ -61,7 +60,7 @@ function scalarOf(node: JsonNode & { text: string }, type: SparkType): Datum | u
       if (kind !== "number" || !isWholeNumber(text)) return undefined;
       // A tinyint may also be given unsigned.
       if (type.kind === "byte" && Number(text) >= 128 && Number(text) < 256) return Number(text) - 256;
-      const value = parseInteger(text, BITS[type.kind]);
+      const value = parseInteger(text, bitsOf(type));
       return value === undefined || type.kind === "long" ? value : Number(value);
     }
     case "float":

@@ -215,3 +215,10 @@ export function columnType(type: DataType): SparkType {
 export function holdsFloat(type: SparkType): boolean {
   return holds(type, ({ kind }) => kind === "float");
 }
+
+const INTEGER_BITS: Partial<Record<SparkType["kind"], number>> = { byte: 8, short: 16, int: 32 };
+
+/** The width of an integer type. */
+export function bitsOf({ kind }: SparkType): number {
+  return INTEGER_BITS[kind] ?? 64;
+}
