@@ -79,7 +79,9 @@ function isSparkOnly(node: Call, operands: readonly Operand[]): boolean {
   );
 }
 
+/** See `Construct.isTypeAlone`. These are the calls that fill long VALUES lists. */
 function typeAloneIn({ name }: Call, operands: readonly Operand[]): ((at: number) => boolean) | undefined {
+  if (name === "cast") return (at) => operands[at]?.value.type.kind !== "void";
   if (name === "named_struct") return (at) => at % 2 === 1;
   const isList = name === "array" && new Set(operands.map(({ value }) => value.type.kind)).size === 1;
   return isList ? () => true : undefined;
