@@ -1,5 +1,5 @@
 // Delta's constraints and generated columns, which are Spark SQL whatever the session's dialect is.
-import { TableError, invalid, unsupported } from "../../base/errors";
+import { TableError, invalid } from "../../base/errors";
 import type { Field } from "../../model/schema";
 import { balancedTokens, withSparkQuotes } from "../../sql/dialect";
 import { type OuterTable, type Translation, translateExpression } from "../../sql/spark";
@@ -62,9 +62,11 @@ export async function translateStored(
     return translation;
   } catch (error) {
     if (!(error instanceof TableError) || error.code === "cancelled") throw error;
-    throw unsupported(
-      `${owner} (${expression}) is beyond what Lakescope can evaluate as Spark would. ${error.message}`,
-      "Correct it, or make the change with Spark. docs/spark.md lists what Lakescope evaluates.",
-    );
+    throw new TableError({
+      code: "unsupported",
+      message: `${owner} (${expression}) is beyond what Lakescope can evaluate as Spark would. ${error.message}`,
+      remedy: "Correct it, or make the change with Spark. docs/spark.md lists what Lakescope evaluates.",
+      isLimit: error.isLimit,
+    });
   }
 }

@@ -2,7 +2,7 @@
 const texts = (...values) => values.map((value) => `'${value}'`);
 
 /** By name: the column's type, and its values. Each also gets a null. */
-export const COLUMNS = {
+const COLUMNS = {
   b: ["BOOLEAN", ["true", "false"]],
   y: ["TINYINT", texts(0, 1, -1, 127, -128, 5)],
   i: ["INT", texts(0, 1, -1, 2, 7, -7, 100, 2147483647, -2147483648, 16777217)],
