@@ -145,9 +145,7 @@ export function ensureZonedDefaults(operation: Operation, { timeZone = "UTC" }: 
   if (timeZone === "UTC") return;
   const { kind } = operation;
   const isDefining = kind === "add-columns" || kind === "create-table" || kind === "replace-table";
-  const defined = isDefining
-    ? (operation.columns ?? []).filter(({ type }) => !/ntz|date|string/i.test(type))
-    : [];
+  const defined = isDefining ? operation.columns.filter(({ type }) => !/ntz|date|string/i.test(type)) : [];
   const zoneless = [...defined, ...(kind === "alter-column" ? [operation] : [])]
     .map((column) => column.default ?? "")
     .find((text) => /^(TIMESTAMP(_LTZ)?\s*)?['"]\d+-\d+-\d+([T ][\d:.]+)?['"]$/i.test(text));

@@ -32,7 +32,7 @@ function samplesOf({ files, metadata }: Snapshot, instant: ResolvedField, genera
 
 /** The instant, as the top-level column that holds it. */
 function inputSql({ ancestors, field }: ResolvedField, instant: string): string {
-  const [top = field, ...members] = [...ancestors, field];
+  const [top, ...members] = [...ancestors, field];
   const value = members.reduceRight(
     (inner, { name }) => `struct_pack(${quoteName(name)} := ${inner})`,
     instant,

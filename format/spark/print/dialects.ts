@@ -13,6 +13,14 @@ interface Context {
 /** Literals that both dialects read alike. Not asking about them keeps a list of thousands of rows cheap. */
 const PLAIN_VALUE = /^(-?\d+(\.\d+)?|(DATE |TIMESTAMP )?'[^'\\]*'|NULL|TRUE|FALSE|DEFAULT)$/i;
 
+/** The cells of a VALUES list mostly differ only in digits and plain text, which do not give a second meaning. */
+function oneOfEachShape(parts: readonly ChangePart[]): ChangePart[] {
+  const shapeOf = ({ text, row }: ChangePart, at: number): string | number =>
+    row === undefined ? text.replace(/'[\w ]*'/g, "''").replace(/\d/g, "1") : at;
+  const shapes = new Map(parts.map((part, at) => [shapeOf(part, at), part]));
+  return [...shapes.values()].filter(({ text }) => !PLAIN_VALUE.test(text));
+}
+
 async function meaningsOf(
   { scope, signal, table }: Context,
   parts: readonly ChangePart[],
@@ -43,8 +51,7 @@ export async function inDialect(
   });
   // This refuses a file that Spark cannot read, before the engine would import it for its types.
   if (typeof printed !== "string" && printed.message.includes("a read of")) throw printed;
-  const asked = parts.filter((part) => typeof printed !== "string" || !PLAIN_VALUE.test(part.text));
-  const meanings = await meaningsOf(context, asked);
+  const meanings = await meaningsOf(context, typeof printed === "string" ? oneOfEachShape(parts) : parts);
   if (typeof printed === "string") return printed;
   if (meanings.includes("duckdb")) throw printed;
   if (meanings.includes("doubtful"))
