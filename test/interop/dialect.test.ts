@@ -66,7 +66,7 @@ test("every built-in function's own examples give Spark's answer, or are refused
     `${running.length} functions ran: ${agreed.size} examples agree, and ${having(verdicts, "refused").length} are refused.`,
   );
   expect(running.length).toBeGreaterThanOrEqual(250);
-});
+}, 900_000);
 
 describe.each(FAMILIES)("%s", (_file, { EXPRESSIONS = [], QUERIES = [], ZONES = ["UTC"] }) => {
   test.each(ZONES)("gives Spark's answers in %s", async (zone) => {

@@ -4,7 +4,9 @@ import { expect, test } from "vitest";
 import { runScript } from "../../support/scripts";
 import { tableAt } from "../../support/tables";
 
-const MODE = "SET spark.sql.sources.partitionOverwriteMode=dynamic";
+/** Other tests of the same session leave it set. */
+const MODE_KEY = "spark.sql.sources.partitionOverwriteMode";
+const MODE = `SET ${MODE_KEY}=dynamic`;
 
 const SHARED = {
   "an overwrite is static by default": ["INSERT OVERWRITE $t PARTITION (c) SELECT 3, 'a'"],
@@ -59,7 +61,7 @@ export function scriptTests(rig, format) {
     const inSpark = format === "iceberg" ? `lake.${name}` : `delta.\`${theirs.location}\``;
     const keys = statements.flatMap((each) => /^SET (\S+)=/.exec(each)?.[1] ?? []);
     await spark
-      .run("USE spark_catalog", ...script.map((each) => each.replaceAll("$t", inSpark)))
+      .run("USE spark_catalog", `RESET ${MODE_KEY}`, ...script.map((each) => each.replaceAll("$t", inSpark)))
       .finally(() => spark.run(...keys.map((key) => `RESET ${key}`)));
     expect(await ours.query("FROM t ORDER BY ALL")).toEqual(await theirs.query("FROM t ORDER BY ALL"));
   });

@@ -9,6 +9,8 @@ const LOCAL_SESSION = {
   "spark.driver.bindAddress": "127.0.0.1",
   "spark.ui.enabled": "false",
   "spark.ui.showConsoleProgress": "false",
+  // It would walk the Python stack at each call.
+  "spark.python.sql.dataFrameDebugging.enabled": "false",
   "spark.sql.session.timeZone": "UTC",
   // The tables are tiny, so compiling and adapting would take longer than the work that they save.
   "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC",

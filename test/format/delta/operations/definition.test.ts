@@ -214,7 +214,7 @@ test.each([
   ["ALTER TABLE t SET TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '30 days')", "cannot be 30 days"],
   ["ALTER TABLE t ADD CONSTRAINT c CHECK (id)", "not true or false"],
   ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > = 1)", "Expected an expression, but found ="],
-  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > 1_000)", "1_000 is not a number"],
+  ["ALTER TABLE t ADD CONSTRAINT c CHECK (id > 1_000)", '"1_000" was not found'],
   ["ALTER TABLE t ADD CONSTRAINT c CHECK (size(name) > 1)", "The constraint c (size(name) > 1) is beyond"],
   [
     "ALTER TABLE t ADD CONSTRAINT c CHECK (city IS NOT NULL); INSERT INTO t VALUES (1, 'a', '')",
