@@ -2,7 +2,7 @@
 import { type DataType, isFloating, isIntegral } from "../model/schema";
 import { inBackticks } from "./tokens";
 
-function quoted(text: string): string {
+export function quoted(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
@@ -14,6 +14,14 @@ export function portableText(text: string): string {
       at % 2 === 1 ? `chr(${piece.charCodeAt(0)})` : piece === "" ? [] : quoted(piece),
     );
   return pieces.length > 1 ? `(${pieces.join(" || ")})` : (pieces[0] ?? "''");
+}
+
+/** A procedure's argument cannot be an expression, so a backslash is a raw literal beside the rest. */
+export function portableArgument(text: string): string {
+  return text
+    .split(/(\\|(?<=\$)(?=\{))/)
+    .map((piece) => (piece === "\\" ? String.raw`r'\'` : quoted(piece)))
+    .join(" ");
 }
 
 const TYPE_WORDS: Partial<Record<DataType["kind"], string>> = {

@@ -25,13 +25,14 @@ export function tableAt(location, storage = localStorage) {
     location,
     service,
     open: () => service.open(location),
-    plan: async (statement) => service.plan(location, parseScript(statement)[0].operation, work),
+    plan: async (statement, scope) =>
+      service.plan(location, parseScript(statement)[0].operation, scope ? { ...work, scope } : work),
 
     /** Applies each change, which must not be stale, and returns the last outcome. */
-    async run(script) {
+    async run(script, scope) {
       let outcome;
       for (const { text } of parseScript(script)) {
-        await using plan = await table.plan(text);
+        await using plan = await table.plan(text, scope);
         outcome = await plan.apply(work);
         if ("reason" in outcome) throw new Error(`${text} was ${outcome.kind}: ${outcome.reason}`);
       }
@@ -61,6 +62,13 @@ export function tableAt(location, storage = localStorage) {
       writeFileSync(await table.metadataFile(), printJson(document));
     },
   };
+  return table;
+}
+
+/** For rows that are made with what only DuckDB means, such as its `hash`. */
+export async function newDuckDbTable(script) {
+  const table = tableAt(path.join(temporaryFolder(), "t"));
+  await table.run(script, { dialect: "duckdb" });
   return table;
 }
 

@@ -1,11 +1,8 @@
 // The conditions in the statements that Health suggests.
 import type { DataType, Scalar } from "../../model/schema";
 import { scalarText } from "../../model/value";
+import { quoted } from "../../sql/portable";
 import { quoteIfNeeded } from "../../sql/tokens";
-
-export function sqlString(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}
 
 /** The types whose values every dialect reads back from the same text. */
 const PORTABLE_TYPES = /^(boolean|byte|short|int|long|decimal|date|timestamp|timestamptz|string)$/;
@@ -18,10 +15,8 @@ export function comparisonSql(
   value: Scalar | null,
 ): string[] {
   const column = path.map(quoteIfNeeded).join(".");
-  // A procedure takes the condition as text, in which the dialects would read a backslash differently.
-  if (column.includes("\\")) return [];
   if (value === null) return [`${column} IS NULL`];
   const text = scalarText(type, value);
-  if (!PORTABLE_TYPES.test(type.kind) || /[\p{Cc}\\]/u.test(text)) return [];
-  return [`${column} ${operator} ${/^(string|date|time)/.test(type.kind) ? sqlString(text) : text}`];
+  if (!PORTABLE_TYPES.test(type.kind) || /[\p{Cc}\\]|\$\{/u.test(text)) return [];
+  return [`${column} ${operator} ${/^(string|date|time)/.test(type.kind) ? quoted(text) : text}`];
 }

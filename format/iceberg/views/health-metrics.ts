@@ -3,7 +3,8 @@ import { groupBy, sumOf } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { present } from "../../base/errors";
 import { SECONDS_PER_DAY } from "../../base/time";
-import { comparisonSql, sqlString } from "../../common/health/conditions";
+import { comparisonSql } from "../../common/health/conditions";
+import { portableArgument } from "../../sql/portable";
 import { SMALL_FILE_SHARE } from "../../common/health/thresholds";
 import {
   type CommitMetrics,
@@ -46,7 +47,7 @@ function rewriteSql(where: string, option?: string): string {
   return callSql(
     "rewrite_data_files",
     option !== undefined && `options => map(${option})`,
-    where !== "" && `where => ${sqlString(where)}`,
+    where !== "" && `where => ${portableArgument(where)}`,
   );
 }
 

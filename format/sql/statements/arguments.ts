@@ -36,7 +36,11 @@ export function snapshotId(text: string): string {
 
 function readText(cursor: Cursor): string {
   if (cursor.accept("TIMESTAMP", "TIMESTAMPTZ")) return cursor.string();
-  return cursor.peek()?.kind === "number" ? cursor.integer() : readPlainValue(cursor);
+  if (cursor.peek()?.kind === "number") return cursor.integer();
+  // As in Spark, literals side by side are one text. DuckDB's lexer gives the R of a raw one apart.
+  let text = readPlainValue(cursor);
+  while (cursor.accept("R") || cursor.peek()?.kind === "string") text += cursor.string();
+  return text;
 }
 
 function readArgument(cursor: Cursor): Argument | undefined {

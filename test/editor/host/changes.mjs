@@ -108,6 +108,16 @@ export const changes = {
     assert.deepEqual(await metadataOf(table), before);
   },
 
+  async "reads queries in the dialect that was chosen"() {
+    const table = await newTable("dialect");
+    const element = async (dialect) => {
+      assert.equal((await run("chooseDialect", { dialect })).kind, "chosen");
+      return (await query(table, "SELECT array(10, 20)[1]")).rows;
+    };
+    assert.deepEqual(await element("spark"), [[20]]);
+    assert.deepEqual(await element("settings"), [[10]]);
+  },
+
   async "runs a script up to its first failure"() {
     const table = await newTable("script");
     const sql =

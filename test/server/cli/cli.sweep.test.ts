@@ -62,6 +62,8 @@ describe("sql", () => {
       "sql",
       location,
       `DELETE FROM t WHERE "status" <> 'keep'`,
+      "--dialect",
+      "duckdb",
       "--dry-run",
       "--json",
     ]);

@@ -2,10 +2,10 @@
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { comparisonSql, sqlString } from "../../../format/common/health/conditions";
+import { comparisonSql } from "../../../format/common/health/conditions";
 import { conditionFor } from "../../../format/features/history/row-condition";
 import { parseScalar } from "../../../format/model/value";
-import { fileQuery, portableText } from "../../../format/sql/portable";
+import { portableArgument, quoted, fileQuery, portableText } from "../../../format/sql/portable";
 import { inBackticks, quoteIfNeeded } from "../../../format/sql/tokens";
 import { localStorage } from "../../../format/storage/local/local";
 import { writeDemo } from "../../../server/service/demo";
@@ -76,7 +76,7 @@ describe.each([1, 2])("seed %i", (seed) => {
     const columns = [...TYPES, ...odd].map(([type, values], at) => ({ name: oddName(at), type, values }));
     const table = tableAt(path.join(temporaryFolder(), "t"));
     const cell = ({ type, values }, at) =>
-      type === "BINARY" ? `${sqlString(values[at])}::BLOB` : sqlString(values[at]);
+      type === "BINARY" ? `${quoted(values[at])}::BLOB` : quoted(values[at]);
     await run(
       table.location,
       "duckdb",
@@ -161,7 +161,7 @@ describe.each([1, 2])("seed %i", (seed) => {
       }
       const where = comparisonSql([key], { kind: "string" }, "=", "o'clock").join();
       const count = readdirSync(folder).length - 1;
-      const options = `options => map('rewrite-all', 'true')${where && `, where => ${sqlString(where)}`}`;
+      const options = `options => map('rewrite-all', 'true')${where && `, where => ${portableArgument(where)}`}`;
       await run(table.location, dialect, `CALL system.rewrite_data_files(table => 't', ${options})`);
       expect(await table.column("SELECT record_count FROM t.files")).toEqual([String(count)]);
     },

@@ -1,6 +1,6 @@
 // The table as a full rewrite under other partition columns or another order would leave it.
 import type { Json } from "../../../base/json";
-import { sqlString } from "../../../common/health/conditions";
+import { portableArgument } from "../../../sql/portable";
 import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
 import type { ColumnStatistics } from "../../../model/file-layout";
 import type { LayoutProposal, ProposedLayout } from "../../../model/layout-proposal";
@@ -50,7 +50,7 @@ function statementsOf(
     repartitions && `REPLACE TABLE t${columns} AS SELECT * FROM t`,
     zorderBy !== undefined && `OPTIMIZE t ZORDER BY (${columnsSql(zorderBy)})`,
     sortBy.length > 0 &&
-      `CALL system.rewrite_data_files(table => 't', sort_order => ${sqlString(sortOrderSql(sortBy))})`,
+      `CALL system.rewrite_data_files(table => 't', sort_order => ${portableArgument(sortOrderSql(sortBy))})`,
     !repartitions && zorderBy === undefined && sortBy.length === 0 && "OPTIMIZE t",
   ].filter((statement) => statement !== false);
 }

@@ -1,6 +1,6 @@
 // The table as a full rewrite under another spec or order would leave it.
 import { maxOf } from "../../../base/collections";
-import { sqlString } from "../../../common/health/conditions";
+import { portableArgument } from "../../../sql/portable";
 import { columnsSql, partitioningSql, sortOrderSql } from "../../../common/layout-sql";
 import type { LayoutProposal, ProposedLayout } from "../../../model/layout-proposal";
 import type { OperationOf } from "../../../model/operation";
@@ -34,7 +34,7 @@ function statementsOf(
   const compaction = [
     "table => 't'",
     order && "strategy => 'sort'",
-    zorderBy && `sort_order => ${sqlString(`zorder(${columnsSql(zorderBy)})`)}`,
+    zorderBy && `sort_order => ${portableArgument(`zorder(${columnsSql(zorderBy)})`)}`,
     `options => map('rewrite-all', 'true'${size})`,
   ];
   return [

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { explain } from "../../../../format/features/explain/explain";
 import { sumOf } from "../../../../format/base/collections";
 import { localStorage } from "../../../../format/storage/local/local";
-import { newTable, tableAt, work } from "../../../support/tables";
+import { newDuckDbTable, newTable, tableAt, work } from "../../../support/tables";
 
 const COLUMNS = "(id BIGINT, ts TIMESTAMP, region STRING, note STRING, score DOUBLE)";
 
@@ -26,7 +26,7 @@ const SCRIPTS = {
 
 const tables = {};
 beforeAll(async () => {
-  for (const [format, script] of Object.entries(SCRIPTS)) tables[format] = await newTable(script);
+  for (const [format, script] of Object.entries(SCRIPTS)) tables[format] = await newDuckDbTable(script);
 });
 
 const explained = async (table, filter, at) => explain(await table.open(), { filter, at }, work);

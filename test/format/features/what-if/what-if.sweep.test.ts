@@ -5,7 +5,7 @@ import { SAMPLE_LIMITS } from "../../../../format/engine/estimate/sample";
 import { parseProposal } from "../../../../format/common/layout-sql";
 import { whatIf } from "../../../../format/features/what-if/what-if";
 import { parseScript } from "../../../../format/sql/statements/statements";
-import { newTable, work } from "../../../support/tables";
+import { newDuckDbTable, newTable, work } from "../../../support/tables";
 
 // LAKESCOPE_WHAT_IF_ROWS repeats the comparison on tables of that size, and prints the errors.
 const ROWS = Number(process.env.LAKESCOPE_WHAT_IF_ROWS ?? 48_000);
@@ -27,7 +27,7 @@ function created(format, shape, rows = ROWS) {
       floor(1000 * ${skewed(2)})::INT, floor(1000 * ${draw(3)})::INT, left(md5(i::STRING), ${shape === "skewed" ? "if(region = 0, 32, 16)" : 24})
       FROM (SELECT i, floor(12 * ${skewed(1)})::INT AS region FROM range(${(n * rows) / LOADS}, ${((n + 1) * rows) / LOADS}) AS r(i))`,
   );
-  return newTable(`CREATE TABLE t (id BIGINT, ts TIMESTAMP, region STRING, customer INT, amount INT, note STRING) USING ${format};
+  return newDuckDbTable(`CREATE TABLE t (id BIGINT, ts TIMESTAMP, region STRING, customer INT, amount INT, note STRING) USING ${format};
     ${loads.join(";")}`);
 }
 
