@@ -30,7 +30,9 @@ async function select(read: SparkRead, query: RowsQuery, columns: string, rest =
       "Give the table's connection a Spark Connect endpoint, to read them there.",
     );
   const target = { format: table.format, location: table.location, name: [TABLE_NAME], table };
-  const translator = new Translator(target, state.fields, TABLE_NAME, {}, signal);
+  // A filter changes nothing, so with no dialect chosen it has DuckDB's meaning.
+  const scope = { dialect: query.dialect ?? "duckdb" } as const;
+  const translator = new Translator(target, state.fields, TABLE_NAME, scope, signal);
   const where = query.filter?.trim() ? ` WHERE ${await translator.expression(query.filter)}` : "";
   // The bare name t lacks the columns _file and _pos. Naming a version or branch makes Spark resolve the table itself.
   const { at } = query;

@@ -44,13 +44,16 @@ afterAll(() => Promise.all([server?.stop(), rest?.stop()]));
 /** A table with its statements run on Spark. Only one in the catalog has a `name`. */
 function onSpark(table, name, where = endpoint) {
   const target = async () => ({ table: await table.open(), name });
-  const plan = async (sql) =>
-    planOnSpark(where, await target(), parseScript(sql)[0].operation, () => table.plan(sql), work);
+  const plan = async (sql, scope) =>
+    planOnSpark(where, await target(), parseScript(sql)[0].operation, () => table.plan(sql, scope), {
+      ...work,
+      scope,
+    });
   return {
     plan,
     query: async (sql, limit) => querySpark(where, await target(), sql, work, limit),
-    async run(sql) {
-      await using planned = await plan(sql);
+    async run(sql, scope) {
+      await using planned = await plan(sql, scope);
       const outcome = await planned.apply(work);
       expect(outcome).toMatchObject({ kind: "committed" });
       return { ...outcome, preview: planned.preview };
@@ -88,9 +91,9 @@ describe.each([
     spark = onSpark(theirs, format === "iceberg" ? ["db", format] : undefined);
   });
 
-  async function inBoth(sql) {
-    const outcome = await spark.run(sql);
-    await ours.run(sql);
+  async function inBoth(sql, dialect) {
+    const outcome = await spark.run(sql, { dialect });
+    await ours.run(sql, { dialect });
     expect(outcome.preview.summary).toMatch(/^Estimate: /);
     const rows = await theirs.rows("FROM t ORDER BY id");
     expect(rows).toEqual(await ours.rows("FROM t ORDER BY id"));
@@ -111,10 +114,13 @@ describe.each([
   test("MERGE, in one commit", async () => {
     const commits = async () => (await theirs.rows("DESCRIBE HISTORY t")).length;
     const before = await commits();
-    const { rows } = await inBoth(String.raw`MERGE INTO t
+    const { rows } = await inBoth(
+      String.raw`MERGE INTO t
       USING (SELECT id + 1 AS id, 'a\b' AS note FROM t WHERE id > 4) s ON t.id = s.id
       WHEN MATCHED THEN UPDATE SET ts = '2026-05-01 01:00:00', part = s.note
-      WHEN NOT MATCHED THEN INSERT (id, status, part) VALUES (s.id, 'keep', 'c')`);
+      WHEN NOT MATCHED THEN INSERT (id, status, part) VALUES (s.id, 'keep', 'c')`,
+      "duckdb",
+    );
     expect(rows.slice(-2)).toEqual([
       [6, "keep", "2026-05-01T01:00:00.000000Z", "a\\b"],
       [7, "keep", null, "c"],
@@ -123,8 +129,13 @@ describe.each([
   });
 
   test("a quoted name is a column, and not text", async () => {
-    const { rows } = await inBoth(`DELETE FROM t WHERE "status" <> 'keep'`);
+    const { rows } = await inBoth(`DELETE FROM t WHERE "status" <> 'keep'`, "duckdb");
     expect(rows.map(([id]) => id)).toEqual([1, 3, 4, 6, 7]);
+  });
+
+  test("Spark SQL is sent as it was written", async () => {
+    const update = String.raw`UPDATE t SET status = regexp_replace(nvl(status, "no	ne"), '[e]', '*') WHERE id DIV 2 = 2`;
+    expect((await inBoth(update, "spark")).rows[2][1]).toBe("no\tn*");
   });
 });
 

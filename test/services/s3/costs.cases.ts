@@ -12,7 +12,7 @@ import { tableOn } from "./support/tables";
 const COLUMNS = Array.from({ length: 10 }, (_, index) => `c${index}`);
 /** Values that do not compress, so that the columns are of one size. */
 const noise = (count) =>
-  `SELECT ${COLUMNS.map((name) => `CAST(hash(i, '${name}') >> 1 AS BIGINT) AS ${name}`).join(", ")} FROM range(${count}) AS r(i)`;
+  `SELECT ${COLUMNS.map((name) => `CAST(md5_number_lower(i || '${name}') >> 1 AS BIGINT) AS ${name}`).join(", ")} FROM range(${count}) AS r(i)`;
 
 export function costCases(rig) {
   const stateOf = async (location, storage = rig.storage()) =>

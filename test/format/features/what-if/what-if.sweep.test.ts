@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { operationOn } from "../../../../format";
 import { explain } from "../../../../format/features/explain/explain";
 import { estimateLines } from "../../../../format/features/what-if/preview";
 import { SAMPLE_LIMITS } from "../../../../format/engine/estimate/sample";
@@ -99,7 +100,7 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
         : "ALTER TABLE t ADD PARTITION FIELD region";
     const lines = await estimateLines(
       opened,
-      parseScript(statement)[0].operation,
+      operationOn(opened, parseScript(statement)[0].operation),
       ["region = 'r1'", "id < 10", "gone = 1"],
       work,
     );
