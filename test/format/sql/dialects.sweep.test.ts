@@ -44,7 +44,7 @@ describe("a query", () => {
     ["SELECT items.price FROM t WHERE id = 1", [[5]]],
     ["SELECT max(id)::INT FROM range(3)", [2]],
     ["SELECT year(to_timestamp('2026-03-01 10:00:00'))::INT", [2026]],
-    ["SELECT day(date_trunc('MM', DATE '2026-03-09'))::INT", [1]],
+    ["SELECT day(date_trunc('MM', d))::INT FROM t WHERE id = 2", [1]],
   ])("%s has DuckDB's meaning and Spark's additions, only with no dialect", async (sql, expected) => {
     expect(await valuesOf(undefined, sql)).toEqual(expected);
     await expect(valuesOf("duckdb", sql)).rejects.toThrow();

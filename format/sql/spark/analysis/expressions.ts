@@ -69,9 +69,10 @@ async function readOperands(context: Context, scope: Scope, node: Call): Promise
   return operands;
 }
 
-/** DuckDB has other syntax for lambdas. It binds to_timestamp of a date in quotes, and then fails to read it as a number. */
+/** DuckDB has other syntax for lambdas. It binds to_timestamp of a date in quotes, and Spark's units of date_trunc, and then fails. */
 function isSparkOnly(node: Call, operands: readonly Operand[]): boolean {
   if (node.name === "to_timestamp" && /^\d{4}-\d/.test(operands[0]?.value.literal ?? "")) return true;
+  if (node.name === "date_trunc" && /^(mm|dd|yy|yyyy)$/i.test(operands[0]?.value.literal ?? "")) return true;
   return (
     node.isSparkOnly === true ||
     castsVariantPath(node) ||

@@ -57,9 +57,9 @@ export function finalReading(context: Context, reading: Reading): Reading {
   return settled(reading);
 }
 
-/** Text to Spark's own functions, but what DuckDB does with it, as in `x::JSON::VARIANT`, has no second meaning. */
-function isJson({ type }: Typed): boolean {
-  return type.kind === "foreign" && type.name === "JSON";
+/** Spark's own functions take these, but what DuckDB does with one, as in `x::JSON::VARIANT`, has no second meaning. */
+function hasDuckDbType({ type }: Typed): boolean {
+  return type.kind === "foreign" && ["JSON", "UBIGINT"].includes(type.name);
 }
 
 /** Spark compares a uuid as text in lower case, and DuckDB reads a constant beside it as a uuid, however it is spelled. */
@@ -92,14 +92,14 @@ async function agreedReading(
   const text = (): string => writtenText(context, construct.at);
   let spark: Typed;
   try {
-    if (sparks.some(isJson)) throw notSpark("Spark has no JSON type.");
+    if (sparks.some(hasDuckDbType)) throw notSpark("Spark has no such type.");
     spark = await construct.inSpark(sparks);
   } catch (error) {
     if (error instanceof NotSparkError) {
       const other = inherited === undefined ? undefined : await inDuckDb(context, construct, sparks);
       return {
         value: own,
-        spark: isJson(own) ? (other ?? own) : asSparkValue(other ?? own),
+        spark: hasDuckDbType(own) ? (other ?? own) : asSparkValue(other ?? own),
         doubt: other && inherited,
       };
     }
