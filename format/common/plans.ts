@@ -1,6 +1,8 @@
 // What every operation needs in order to build its Plan, in either format.
 import { type ErrorCode, type Refusal, TableError } from "../base/errors";
-import type { Plan, Preview, ResultSet } from "../model/plan";
+import type { Plan } from "../model/plan";
+import type { Preview } from "../model/preview";
+import type { ResultSet } from "../model/result";
 
 export function ensureNoRefusal(code: ErrorCode, refusal: Refusal | undefined): void {
   if (refusal !== undefined) throw new TableError({ code, ...refusal });

@@ -1,52 +1,9 @@
-import type { Offer, Refusal } from "../base/errors";
+import type { Refusal } from "../base/errors";
 import type { JsonObject } from "../base/json";
-import type { Operation } from "./operation";
-import type { Cell } from "./value";
-import type { VersionRange } from "./version";
+import type { PageRequest } from "./outline";
+import type { ChangedRow, Preview } from "./preview";
+import { NO_RESULT, type ResultSet } from "./result";
 import type { Work } from "./work";
-
-/** What the user sees and approves before a change is applied. */
-export interface Preview {
-  /** One sentence: what will happen. */
-  readonly summary: string;
-  /** Further facts, a line each: files, bytes, partitions. */
-  readonly details: readonly string[];
-  /** What is lost, or what the user should check. */
-  readonly warnings: readonly string[];
-  /** The table's metadata before and after, as formatted JSON. Long histories are cut to their ends. */
-  readonly diff?: { readonly before: string; readonly after: string };
-  /** The snapshots or files that are removed, one a row. A long list is truncated, and `title` then says so. */
-  readonly listing?: ResultSet & { readonly title: string };
-  /** The versions whose diff shows every row that is lost. */
-  readonly compare?: VersionRange;
-  /** The bytes of table files that the change reads. They decide whether to suggest running it on Spark. */
-  readonly bytesRead?: number;
-  /** Something worth doing first, such as tagging what would be lost. */
-  readonly offer?: Offer<Operation>;
-  /** False when the table is already in the requested state, so that applying commits nothing. */
-  readonly changesTable: boolean;
-  /** The same change as statements for Spark. */
-  readonly sparkSql?: string;
-  /** Why there is no `sparkSql`. */
-  readonly sparkRefusal?: string;
-  /** Whether a configured Spark could make the change instead. */
-  readonly canRunOnSpark?: boolean;
-  /** Present when applying runs the change on Spark. */
-  readonly engine?: "spark";
-}
-
-export interface ResultColumn {
-  readonly name: string;
-  /** As people read it, such as `decimal(9, 2)`. */
-  readonly type: string;
-}
-
-export interface ResultSet {
-  readonly columns: readonly ResultColumn[];
-  readonly rows: readonly (readonly Cell[])[];
-}
-
-export const NO_RESULT: ResultSet = { columns: [], rows: [] };
 
 export type Outcome =
   | {
@@ -77,6 +34,11 @@ export interface Plan extends AsyncDisposable {
    * if only rows change.
    */
   readonly definitionAfter?: () => JsonObject | undefined;
+  /**
+   * A page of the rows that `preview.rows` counts, in a stable order: updated, then deleted, then inserted. The caller
+   * makes one call at a time, and none during or after `apply`. Cancelling a call leaves the plan as it was.
+   */
+  readonly readRows?: (page: PageRequest, signal: AbortSignal) => Promise<readonly ChangedRow[]>;
   /** Call at most once. It can be cancelled up to the moment that it commits. */
   apply(work: Work): Promise<Outcome>;
 }

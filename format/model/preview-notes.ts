@@ -1,5 +1,6 @@
 // Lets the code that reads a statement's source files add lines to the preview of the change being planned.
-import type { Plan, Preview } from "./plan";
+import type { Plan } from "./plan";
+import type { Preview } from "./preview";
 import type { Scope, Work } from "./work";
 
 export type PreviewNotes = Partial<Pick<Preview, "details" | "warnings">>;

@@ -1,7 +1,7 @@
 // Changed rows, for a terminal and as JSON.
-import type { ChangedRow, ChangedRows } from "../../format/common/diff/types";
+import type { ChangedRow, ChangedRows } from "../../format/model/preview";
 import { numberText } from "../../format/base/display";
-import type { ResultColumn } from "../../format/model/plan";
+import type { ResultColumn } from "../../format/model/result";
 import type { Cell } from "../../format/model/value";
 import { cellText, tableLines } from "./terminal";
 

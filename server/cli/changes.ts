@@ -1,6 +1,8 @@
 // Prints a change's preview or outcome.
 import { TableError } from "../../format/base/errors";
-import type { Outcome, Plan, Preview, ResultSet } from "../../format/model/plan";
+import type { Outcome, Plan } from "../../format/model/plan";
+import type { Preview } from "../../format/model/preview";
+import type { ResultSet } from "../../format/model/result";
 import { EXIT, recordChange, printJsonLine, printLines, printError, tableLines } from "./terminal";
 
 export interface ChangeOptions {

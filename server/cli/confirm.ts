@@ -1,7 +1,7 @@
 // Asks for confirmation before files are removed.
 import { createInterface } from "node:readline/promises";
 import { TableError, invalid } from "../../format/base/errors";
-import type { Preview } from "../../format/model/plan";
+import type { Preview } from "../../format/model/preview";
 import type { Work } from "../../format/model/work";
 import { printable, clearProgress } from "./terminal";
 

@@ -2,7 +2,7 @@
 import { countText, numberText } from "../../format/base/display";
 import { TableError } from "../../format/base/errors";
 import type { Section } from "../../format/features/files/data-file";
-import type { ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/result";
 import type { Work } from "../../format/model/work";
 import type { TableService } from "../service/service";
 import {

@@ -1,7 +1,8 @@
 // lakescope sql
 import { countText } from "../../format/base/display";
 import { asTableError, present } from "../../format/base/errors";
-import { NO_RESULT, type Outcome } from "../../format/model/plan";
+import { NO_RESULT } from "../../format/model/result";
+import type { Outcome } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
 import type { DialectParams, Engine } from "../protocol";
 import { scopeAt } from "../service/scope";

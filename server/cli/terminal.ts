@@ -2,7 +2,7 @@
 import path from "node:path";
 import stringWidth from "string-width";
 import type { Refusal, TableError } from "../../format/base/errors";
-import type { ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/result";
 import type { Cell } from "../../format/model/value";
 import type { Progress } from "../../format/model/work";
 import { concealed } from "../connections/concealing";

@@ -3,7 +3,7 @@ import type { Refusal } from "../../format/base/errors";
 import type { VersionSelector } from "../../format/model/operation";
 import type { ChangeKind } from "../../format/model/operation-traits";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "../../format/model/outline";
-import type { ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/result";
 import type { TableRef, TableVersion } from "../../format/model/version";
 import { type DialectParams, type TableEntry, type TableParams, request } from "./request";
 

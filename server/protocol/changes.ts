@@ -1,6 +1,7 @@
 // A change is planned, shown, and then applied or discarded.
 import type { Operation } from "../../format/model/operation";
-import type { Outcome, Preview } from "../../format/model/plan";
+import type { Outcome } from "../../format/model/plan";
+import type { Preview } from "../../format/model/preview";
 import type { TableChoices } from "../../format/model/table-choices";
 import {
   type OfferSettings,

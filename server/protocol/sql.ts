@@ -1,7 +1,7 @@
 // Statements and scripts, and exports of their rows.
 import type { Fix, Span } from "../../format/model/finding";
 import type { PageRequest } from "../../format/model/outline";
-import type { ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/result";
 import type { Dialect } from "../../format/model/work";
 import type { SqlProblem } from "../../format/sql/statements/script";
 import type { RowsParams } from "./browsing";

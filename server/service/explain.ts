@@ -3,7 +3,7 @@ import { explainPredicate } from "../../format/features/explain/explain";
 import { explanationLines } from "../../format/features/explain/lines";
 import { openSession, prepareQuery } from "../../format/engine";
 import type { VersionSelector } from "../../format/model/operation";
-import type { Preview } from "../../format/model/plan";
+import type { Preview } from "../../format/model/preview";
 import type { Predicate } from "../../format/model/predicate";
 import type { Table } from "../../format/model/table";
 import type { QueryTable, Scope, Work } from "../../format/model/work";

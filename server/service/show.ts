@@ -3,7 +3,7 @@ import { listText } from "../../format/base/display";
 import { invalid } from "../../format/base/errors";
 import { STRING, inspection } from "../../format/common/views";
 import { type Session, loadRows, openSession, readResult } from "../../format/engine";
-import type { ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/result";
 import { type Scalar, byName } from "../../format/model/schema";
 import type { Table } from "../../format/model/table";
 import { compareScalars } from "../../format/model/value";

@@ -1,6 +1,6 @@
 // The rows of a table whose files only Spark reads.
 import { type TableError, unsupported } from "../../format/base/errors";
-import type { ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/result";
 import { typeText } from "../../format/model/schema";
 import type { Table } from "../../format/model/table";
 import type { TableState } from "../../format/model/version";

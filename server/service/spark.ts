@@ -1,7 +1,7 @@
 // Finds a table's Spark Connect endpoint, and says when Spark is the better engine.
 import { bytesText } from "../../format/base/display";
 import { invalid } from "../../format/base/errors";
-import type { Preview } from "../../format/model/plan";
+import type { Preview } from "../../format/model/preview";
 import type { Table } from "../../format/model/table";
 import type { SparkEndpoint, SparkTable } from "../../format/spark/connect/endpoint";
 import { conceal } from "../connections/concealing";

@@ -1,6 +1,6 @@
 // Evaluates a statement's time expressions, once, before it runs.
 import { asTableError, invalid } from "../../format/base/errors";
-import type { ResultSet } from "../../format/model/plan";
+import type { ResultSet } from "../../format/model/result";
 import type { Cell } from "../../format/model/value";
 import type { Scope, Work } from "../../format/model/work";
 import type { ScriptState } from "../../format/sql/statements/state";

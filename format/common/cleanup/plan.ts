@@ -2,7 +2,9 @@
 // Apply lists the files again, and removes only those that the preview also listed.
 import { bytesText, countText, numberText } from "../../base/display";
 import { invalid } from "../../base/errors";
-import { type Outcome, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
+import { type Outcome, type Plan, unchangedPlan } from "../../model/plan";
+import type { Preview } from "../../model/preview";
+import type { ResultSet } from "../../model/result";
 import type { Cell } from "../../model/value";
 import type { Work } from "../../model/work";
 import { qualifiedLocation } from "../../storage/location";

@@ -2,7 +2,8 @@
 import { binPack } from "../../base/collections";
 import { countText } from "../../base/display";
 import { type Refusal, TableError, asTableError } from "../../base/errors";
-import type { Outcome, ResultSet } from "../../model/plan";
+import type { Outcome } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import type { Work } from "../../model/work";
 import { joinLocation } from "../../storage/location";
 import type { Storage, StoredFile } from "../../storage/storage";

@@ -9,7 +9,7 @@ import type { Cell } from "../../model/value";
 import { positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { splitDottedName } from "../../sql/tokens";
 import type { Storage } from "../../storage/storage";
-import type { ChangedRow, ChangedRows } from "./types";
+import type { ChangedRow, ChangedRows } from "../../model/preview";
 
 const SAMPLE_COLUMNS = 5;
 const LONGEST_CELL = 40;

@@ -1,28 +1,7 @@
 // What diff, blame and the commit graph answer, as plain data. This file loads nothing, so that views can share it.
 import type { CommitDetails, FileChange, CommitTotals } from "../../model/history";
-import type { ResultColumn } from "../../model/plan";
-import type { Cell } from "../../model/value";
+import type { ChangedRows } from "../../model/preview";
 import type { TableRef } from "../../model/version";
-
-export interface ChangedRow {
-  readonly change: "inserted" | "deleted" | "updated";
-  /** The row as it is afterwards, or for a deleted one as it was. */
-  readonly cells: readonly Cell[];
-  /** For an update: the row as it was, and the positions of the cells that differ. */
-  readonly before?: readonly Cell[];
-  readonly changed?: readonly number[];
-}
-
-export interface ChangedRows {
-  readonly inserted: number;
-  readonly deleted: number;
-  readonly updated: number;
-  /** The columns that updates are paired by. With none, an update is a delete and an insert. */
-  readonly key: readonly string[];
-  readonly columns: readonly ResultColumn[];
-  /** The first few changed rows. */
-  readonly rows: readonly ChangedRow[];
-}
 
 /** What was added has no `before`, and what was removed no `after`. */
 export interface DefinitionChange {

@@ -9,7 +9,8 @@ import {
   type Session,
   statementKindOf,
 } from "../../engine";
-import { type Plan, type ResultSet, unchangedPlan } from "../../model/plan";
+import { type Plan, unchangedPlan } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import { type Field, allFields } from "../../model/schema";
 import { countsResult } from "../plans";
 import { type ModeFacts, modeLines } from "./modes";

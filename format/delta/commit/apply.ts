@@ -5,7 +5,8 @@ import { type JsonObject, asObject, optional, printJson } from "../../base/json"
 import { DEFAULT_RETRY, attempts } from "../../base/retry";
 import { NewFiles } from "../../common/commit/new-files";
 import { type CommitResult, publishCommit } from "../../common/commit/publish";
-import type { Outcome, ResultSet } from "../../model/plan";
+import type { Outcome } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import type { Predicate } from "../../model/predicate";
 import type { Work } from "../../model/work";
 import { type Action, type LogFile, isActive, metadataFrom } from "../log/actions";

@@ -1,6 +1,8 @@
 // Builds the Plan that a user previews and applies, from an operation's changes.
 import { type JsonObject, asStringMap, optional, parseJson, printJson } from "../../base/json";
-import { NO_RESULT, type Plan, type Preview, unchangedPlan } from "../../model/plan";
+import { NO_RESULT } from "../../model/result";
+import { type Plan, unchangedPlan } from "../../model/plan";
+import type { Preview } from "../../model/preview";
 import type { Field } from "../../model/schema";
 import { type Description, changePlan } from "../../common/plans";
 import { type Changes, type Intent, commitWithRetries } from "./apply";

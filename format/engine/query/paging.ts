@@ -1,7 +1,7 @@
 // Rows for the grid: a page at a time, in a stable order, opening as few files as it can.
 import { collect, sumOf } from "../../base/collections";
 import type { PageRequest } from "../../model/outline";
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import { type Scan, type ScanFile, hasDeletes } from "../../model/scan";
 import { type Field, typeText } from "../../model/schema";
 import type { Cell } from "../../model/value";

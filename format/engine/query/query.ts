@@ -1,6 +1,6 @@
 // Queries and the expressions of changes: read in their dialect, and pointed at the tables that they name.
 import { LIMITS } from "../../base/limits";
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import type { Table } from "../../model/table";
 import type { Scope } from "../../model/work";
 import { balancedTokens, expressionTokens } from "../../sql/dialect";

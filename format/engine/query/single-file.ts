@@ -1,7 +1,7 @@
 // Filtering, sorting and paging for one file that is read on its own, outside any table.
 import { TableError, corrupt, messageOf } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import { type Field, type Value, mapFields, optionalField } from "../../model/schema";
 import type { SqlSettings } from "../../model/work";
 import { type SortKey, sortSql } from "../../sql/duckdb/sort";

@@ -3,7 +3,7 @@ import * as duck from "@duckdb/node-api";
 import { type Json, JsonDecimal, isArray, isObject, memberOf, parseJson } from "../../base/json";
 import { ensureWithin } from "../../base/limits";
 import { MICROS_PER_SECOND, NANOS_PER_SECOND, dateText, timeText, timestampText } from "../../base/time";
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import { type Cell, asBuffer, decimalText, shortestFloat } from "../../model/value";
 import type { StreamedResult } from "./session";
 import { instantTextIn } from "../../sql/spark/calendar/session-times";

@@ -1,7 +1,7 @@
 // The file viewer's model of one Parquet, Avro or Puffin file: several sections, each shown as a grid.
 import { TableError, unsupported } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import type { SqlSettings } from "../../model/work";
 import type { SortKey } from "../../sql/duckdb/sort";
 

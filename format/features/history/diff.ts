@@ -13,7 +13,8 @@ import {
   retypedWarnings,
   transactionWarnings,
 } from "../../common/diff/rows";
-import type { ChangedRow, Diff, FileTally } from "../../common/diff/types";
+import type { ChangedRow } from "../../model/preview";
+import type { Diff, FileTally } from "../../common/diff/types";
 import {
   type PairCounts,
   type Session,

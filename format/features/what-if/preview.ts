@@ -5,7 +5,7 @@ import { partitioningSql } from "../../common/layout-sql";
 import { openSession, prepareFilter } from "../../engine";
 import type { LayoutProposal } from "../../model/layout-proposal";
 import type { Operation, PartitionFieldDefinition, Term } from "../../model/operation";
-import type { Preview } from "../../model/plan";
+import type { Preview } from "../../model/preview";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import type { FilterForecast } from "./types";

@@ -1,6 +1,8 @@
 // Builds the Plan that the user approves from an operation's updates.
 import { type Json, type JsonObject, isArray, printJson } from "../../base/json";
-import { NO_RESULT, type Plan, type Preview, type ResultSet, unchangedPlan } from "../../model/plan";
+import { NO_RESULT, type ResultSet } from "../../model/result";
+import { type Plan, unchangedPlan } from "../../model/plan";
+import type { Preview } from "../../model/preview";
 import { type Description, changePlan } from "../../common/plans";
 import type { TableOperations } from "./table-operations";
 import { type PendingCommit, commitWithRetries, staleIfInvalid } from "./apply";

@@ -16,7 +16,8 @@ import {
   coversRules,
 } from "../../common/repair/repair";
 import { ensureNoRefusal } from "../../common/plans";
-import type { Outcome, Plan, Preview } from "../../model/plan";
+import type { Outcome, Plan } from "../../model/plan";
+import type { Preview } from "../../model/preview";
 import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { diffOf } from "../commit/plans";

@@ -4,7 +4,7 @@ import { present, unsupported } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import { MICROS_PER_SECOND, dateText, timeText, timestampText } from "../../base/time";
 import { littleEndian } from "../../codec/variant";
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import { type Cell, asBuffer, decimalText } from "../../model/value";
 import { floatCell, variantCell } from "./variant";
 import { instantTextIn } from "../../sql/spark/calendar/session-times";

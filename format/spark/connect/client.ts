@@ -4,7 +4,7 @@ import { Client, Metadata, type ServiceError, connectivityState, credentials } f
 import { sumOf } from "../../base/collections";
 import { countText, numberText } from "../../base/display";
 import { ensureWithin } from "../../base/limits";
-import { NO_RESULT, type ResultSet } from "../../model/plan";
+import { NO_RESULT, type ResultSet } from "../../model/result";
 import type { Progress, Work } from "../../model/work";
 import type { SparkEndpoint } from "./endpoint";
 import { type Messages, type Method, type Stage, decode, encode, pathOf } from "./messages";

@@ -2,7 +2,8 @@
 import { countText } from "../../base/display";
 import { asTableError } from "../../base/errors";
 import type { Change } from "../../model/operation-traits";
-import { NO_RESULT, type Outcome, type ResultSet } from "../../model/plan";
+import { NO_RESULT, type ResultSet } from "../../model/result";
+import type { Outcome } from "../../model/plan";
 import { allFields, nameOf, typeText } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";

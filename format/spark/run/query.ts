@@ -1,5 +1,5 @@
 // A query that Spark runs.
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import type { Work } from "../../model/work";
 import { TABLE_NAME } from "../../sql/table-names";
 import { openSparkSession, useCatalog } from "../connect/session";

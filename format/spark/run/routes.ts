@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { TableError, invalid, notFound, unsupported } from "../../base/errors";
 import { isElsewhere } from "../../iceberg/folder/damage";
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import type { FormatName } from "../../model/version";
 import type { QueryTable } from "../../model/work";
 import { localStorage } from "../../storage/local/local";

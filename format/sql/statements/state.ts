@@ -1,5 +1,5 @@
 // What a script's earlier statements have set, which its later ones see.
-import type { ResultSet } from "../../model/plan";
+import type { ResultSet } from "../../model/result";
 import type { SqlSettings } from "../../model/work";
 
 /** It follows from the script's text alone, so it is known before anything runs. */

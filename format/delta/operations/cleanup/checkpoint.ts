@@ -1,7 +1,8 @@
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
 import { changePlan, countsResult } from "../../../common/plans";
-import { type Outcome, type Plan, type ResultSet, unchangedPlan } from "../../../model/plan";
+import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
+import type { ResultSet } from "../../../model/result";
 import type { Work } from "../../../model/work";
 import type { DeltaSource } from "../../log/source";
 import { reload, tableIdOf } from "./listing";

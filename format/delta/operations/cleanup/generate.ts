@@ -2,7 +2,8 @@
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
 import { changePlan } from "../../../common/plans";
-import { NO_RESULT, type Outcome, type Plan } from "../../../model/plan";
+import { NO_RESULT } from "../../../model/result";
+import type { Outcome, Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
 import {
   MANIFEST_FOLDER,

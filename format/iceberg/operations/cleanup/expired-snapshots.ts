@@ -2,7 +2,8 @@
 import { invalid, notFound } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
 import { offerOf } from "../../../model/offer";
-import type { Preview, ResultSet } from "../../../model/plan";
+import type { Preview } from "../../../model/preview";
+import type { ResultSet } from "../../../model/result";
 import { timestampMsOf } from "../../../base/time";
 import { bytesText, countText, listText, numberText } from "../../../base/display";
 import { type FileUsage, bytesOf } from "../../../common/cleanup/file-usage";

@@ -15,7 +15,8 @@ import {
   writePartition,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan, ResultSet } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
+import type { ResultSet } from "../../../model/result";
 import type { Work } from "../../../model/work";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import {

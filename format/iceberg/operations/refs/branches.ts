@@ -2,7 +2,8 @@
 import { countText, listText } from "../../../base/display";
 import { invalid, notFound } from "../../../base/errors";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan, ResultSet } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
+import type { ResultSet } from "../../../model/result";
 import type { Work } from "../../../model/work";
 import type { NewFiles } from "../../../common/commit/new-files";
 import { countsResult } from "../../../common/plans";

@@ -6,7 +6,8 @@ import { invalid, present, unsupported } from "../../../base/errors";
 import { NewFiles } from "../../../common/commit/new-files";
 import { changePlan, ensureNoRefusal } from "../../../common/plans";
 import { enclosingTable } from "../../../common/table-folder";
-import type { Outcome, Plan, ResultSet } from "../../../model/plan";
+import type { Outcome, Plan } from "../../../model/plan";
+import type { ResultSet } from "../../../model/result";
 import { sourceLocation } from "../../../model/source-location";
 import type { Work } from "../../../model/work";
 import {
