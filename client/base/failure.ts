@@ -1,4 +1,5 @@
 import type { ErrorCode, ErrorData, Refusal } from "../../server/protocol";
+import { refusalOf } from "../../server/protocol/remedies";
 
 /** A failure as plain data, which a view can draw and a command can return. */
 export interface Failure extends Refusal {
@@ -10,8 +11,8 @@ const REQUEST_CANCELLED = -32800;
 
 /** An error with the shape of a failed request, so that client and server refusals are handled alike. */
 export function refused(code: ErrorCode, refusal: Refusal): Error & { data: ErrorData } {
-  const { message, remedy, offer, unlock, isLimit, question } = refusal;
-  return Object.assign(new Error(message), { data: { code, remedy, offer, unlock, isLimit, question } });
+  const { message, ...rest } = refusalOf(refusal);
+  return Object.assign(new Error(message), { data: { ...rest, code } });
 }
 
 export function invalid(message: string, remedy: string): Error {
@@ -50,13 +51,14 @@ export function failureOf(error: unknown): Failure {
     data?: Partial<ErrorData> | null;
   };
   if (data?.code !== undefined) {
-    const { remedy = "", offer, unlock, isLimit, question } = data;
-    return { code: data.code, message, remedy, offer, unlock, isLimit, question };
+    const remedy = data.editorRemedy ?? data.remedy ?? "";
+    return { ...refusalOf({ ...data, message, remedy, editorRemedy: undefined }), code: data.code };
   }
   if (code === REQUEST_CANCELLED) return failureOf(cancelled());
   return {
     code: "internal",
     message: `Unexpected failure: ${message.replace(/\.$/, "")}.`,
-    remedy: "Lakescope: Show Log may say more. Reload the window if it happens again.",
+    remedy: "The log may say more. Reload the window if it happens again.",
+    action: { command: "showLog" },
   };
 }

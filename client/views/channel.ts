@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Progress } from "../../server/protocol";
 import { failureOf } from "../base/failure";
 import type { Calls, ExtensionMessage, Screen, WebviewMessage } from "./messages";
+import { runAction } from "./notices";
 
 type Handler<Params, Result> = (
   params: Params,
@@ -23,7 +24,11 @@ export function openChannel(
   ownHandlers: Handlers,
 ): Channel {
   const { webview } = owner;
-  const handlers: Handlers = { copy: ({ text }) => vscode.env.clipboard.writeText(text), ...ownHandlers };
+  const handlers: Handlers = {
+    copy: ({ text }) => vscode.env.clipboard.writeText(text),
+    runAction,
+    ...ownHandlers,
+  };
   const running = new Map<number, vscode.CancellationTokenSource>();
   let current: Screen | undefined;
   let isOpen = true;

@@ -20,6 +20,7 @@ import type {
   Progress,
   ProposalText,
   Refusal,
+  RemedyAction,
   ResultSet,
   RowCount,
   RowsPage,
@@ -181,6 +182,7 @@ export interface Calls {
   rollBack: [{ readonly id: string }, unknown];
   exportSection: [Omit<FileRowsParams, "location" | "offset" | "limit">, unknown];
   exportResult: [null, unknown];
+  runAction: [RemedyAction, unknown];
   copy: [{ readonly text: string }, unknown];
   decide: [{ readonly apply: Decision }, unknown];
 }

@@ -1,7 +1,16 @@
 // Notifications. None is awaited, since a command must not wait for one to be dismissed.
 import path from "node:path";
 import * as vscode from "vscode";
-import { MANUAL_PAGE, type Outcome, type Refusal, withoutIcons, withoutLinks } from "../../server/protocol";
+import {
+  ACTION_TITLES,
+  MANUAL_PAGE,
+  type Outcome,
+  type Refusal,
+  type RemedyAction,
+  actionTitle,
+  withoutIcons,
+  withoutLinks,
+} from "../../server/protocol";
 import { type Action, actionsOf, failureOf, type Failure } from "../base/failure";
 
 const STATUS_MS = 8000;
@@ -19,6 +28,12 @@ function manualActions(remedy: string): readonly Action[] {
   ];
 }
 
+/** Pages send actions too, so the command is checked. */
+export async function runAction({ command, args }: RemedyAction): Promise<unknown> {
+  if (!Object.hasOwn(ACTION_TITLES, command)) return undefined;
+  return vscode.commands.executeCommand(`lakescope.${command}`, args);
+}
+
 /** Reports a success in the status bar. */
 export function showDone(text: string): void {
   vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(text)}`, STATUS_MS);
@@ -29,7 +44,9 @@ export function notify(severity: "info" | "warning", text: string): void {
   void show(withoutLinks(text));
 }
 
-export function showFailure({ message, remedy }: Refusal, actions = manualActions(remedy)): void {
+export function showFailure({ message, remedy, action }: Refusal, workarounds: readonly Action[] = []): void {
+  const own = action === undefined ? [] : [{ title: actionTitle(action), run: () => runAction(action) }];
+  const actions = [...workarounds, ...own, ...manualActions(remedy)];
   const buttons = actions.map(({ title }) => title);
   void vscode.window
     .showErrorMessage(withoutLinks(`${message} ${remedy}`), ...buttons)

@@ -1,3 +1,5 @@
+import type { RemedyAction } from "./remedy-actions";
+
 export type ErrorCode =
   /** The table, file, column or version that was asked for does not exist. */
   | "not-found"
@@ -46,6 +48,10 @@ export interface Offer<Operation = unknown> {
 export interface Refusal {
   readonly message: string;
   readonly remedy: string;
+  /** The editor's command that carries the remedy out, which is shown as a button. */
+  readonly action?: RemedyAction;
+  /** What the editor says in place of `remedy`, which may name a statement or a flag where a button does the job. */
+  readonly editorRemedy?: string;
   /** True when the change is legal and only Lakescope cannot write it, so that Spark can be offered instead. */
   readonly isLimit?: boolean;
   readonly offer?: Offer;
@@ -54,11 +60,19 @@ export interface Refusal {
   readonly question?: FileQuestion;
 }
 
+/** A refusal's own fields, as plain data. Spreading an error would leave out its message. */
+export function refusalOf(refusal: Refusal): Refusal {
+  const { message, remedy, action, editorRemedy, offer, unlock, isLimit, question } = refusal;
+  return { message, remedy, action, editorRemedy, offer, unlock, isLimit, question };
+}
+
 /** Code branches on `code`; people read `message` and `remedy`. */
 export class TableError extends Error implements Refusal {
   override readonly name = "TableError";
   readonly code: ErrorCode;
   readonly remedy: string;
+  readonly action: Refusal["action"];
+  readonly editorRemedy: Refusal["editorRemedy"];
   readonly offer: Refusal["offer"];
   readonly unlock: Refusal["unlock"];
   readonly isLimit: Refusal["isLimit"];
@@ -68,11 +82,18 @@ export class TableError extends Error implements Refusal {
     super(details.message, { cause: details.cause });
     this.code = details.code;
     this.remedy = details.remedy;
+    this.action = details.action;
+    this.editorRemedy = details.editorRemedy;
     this.offer = details.offer;
     this.unlock = details.unlock;
     this.isLimit = details.isLimit;
     this.question = details.question;
   }
+}
+
+/** The same failure, with some of its fields changed. */
+export function amended(error: TableError, changes: Partial<Refusal>): TableError {
+  return new TableError({ ...refusalOf(error), code: error.code, cause: error, ...changes });
 }
 
 /** Made by `pastLimit`. Its code is not `corrupt`, because the file may be valid, and a repair must not discard it. */

@@ -7,6 +7,7 @@ export * from "./connections";
 export * from "./files";
 export * from "./findings";
 export * from "./plain-text";
+export * from "./remedies";
 export * from "./request";
 export * from "./sql";
 export * from "./workspace";

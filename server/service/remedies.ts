@@ -1,5 +1,5 @@
 // The formats' remedies call their table t. A statement may have changed another, and then t would be the wrong one.
-import { TableError } from "../../format/base/errors";
+import { type TableError, amended } from "../../format/base/errors";
 import { isDefaultTableName } from "../../format/sql/table-names";
 import { quoteIfNeeded } from "../../format/sql/tokens";
 
@@ -13,7 +13,5 @@ export function withTableName(failure: TableError, name: readonly string[]): Tab
   const remedy = failure.remedy
     .replace(IN_STATEMENT, () => written)
     .replace(IN_CALL, () => `'${written.replaceAll("'", "''")}'`);
-  if (remedy === failure.remedy) return failure;
-  const { code, message, offer, unlock, isLimit, question } = failure;
-  return new TableError({ code, message, remedy, offer, unlock, isLimit, question, cause: failure });
+  return remedy === failure.remedy ? failure : amended(failure, { remedy });
 }

@@ -1,6 +1,6 @@
 // The statement runner of every front end. A query gives its rows. A change gives a preview, and its plan waits in
 // `service.plans` for the front end to apply or discard.
-import { TableError, invalid } from "../../format/base/errors";
+import { TableError, invalid, refusalOf } from "../../format/base/errors";
 import type { Operation } from "../../format/model/operation";
 import { canQuarantine, traitsOf } from "../../format/model/operation-traits";
 import type { Work } from "../../format/model/work";
@@ -53,14 +53,14 @@ export interface PreparedStatement {
   run(work: Work): Promise<StatementResult>;
 }
 
-/** A refusal that offers an operation to run first, on the table that the statement named. */
+/** A refusal that offers an operation or a command, on the table that the statement named. */
 export class RefusalWithTable extends TableError {
   constructor(
-    { code, message, remedy, offer }: TableError,
+    failure: TableError,
     readonly table: TableEntry,
     readonly settings: OfferSettings,
   ) {
-    super({ code, message, remedy, offer });
+    super({ ...refusalOf(failure), code: failure.code });
   }
 }
 
@@ -149,7 +149,8 @@ export async function prepareScript(
         .catch((error: unknown) => {
           if (!(error instanceof TableError)) throw error;
           const failure = withTableName(error, name);
-          throw failure.offer === undefined ? failure : new RefusalWithTable(failure, table, settings);
+          const hasButton = failure.offer !== undefined || failure.action !== undefined;
+          throw hasButton ? new RefusalWithTable(failure, table, settings) : failure;
         });
       return { kind, ...planned, table, ...(planned.offer && { settings }) };
     }

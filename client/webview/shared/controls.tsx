@@ -1,5 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
+import { actionTitle } from "../../../server/protocol/remedies";
 import type { Failure } from "../../base/failure";
+import { send } from "./extension";
 
 export function Icon({ name }: { readonly name: string }): JSX.Element {
   return <span class={`codicon codicon-${name}`} aria-hidden="true" />;
@@ -49,8 +51,15 @@ export function Notice({ severity, icon, children, actions }: NoticeProps): JSX.
 }
 
 export function FailureNotice({ failure, onRetry }: { failure: Failure; onRetry: () => void }): JSX.Element {
+  const { action } = failure;
+  const buttons = (
+    <>
+      {action && <button onClick={() => send("runAction", action)}>{actionTitle(action)}</button>}
+      <button onClick={onRetry}>Try Again</button>
+    </>
+  );
   return (
-    <Notice severity="error" actions={<button onClick={onRetry}>Try Again</button>}>
+    <Notice severity="error" actions={buttons}>
       {failure.message} {failure.remedy}
     </Notice>
   );

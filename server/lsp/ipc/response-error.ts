@@ -1,5 +1,5 @@
 import { ResponseError } from "vscode-jsonrpc";
-import { asTableError } from "../../../format/base/errors";
+import { asTableError, refusalOf } from "../../../format/base/errors";
 import type { ErrorData } from "../../protocol";
 import { concealed } from "../../connections/concealing";
 
@@ -7,7 +7,9 @@ import { concealed } from "../../connections/concealing";
 export const REQUEST_FAILED = -32803;
 
 export function toResponseError(error: unknown): ResponseError<ErrorData> {
-  const { message, code, remedy, offer, unlock, isLimit, question } = asTableError(error);
-  const data = { code, remedy: concealed(remedy), offer, unlock, isLimit, question };
+  const failure = asTableError(error);
+  const { message, remedy, editorRemedy, ...rest } = refusalOf(failure);
+  const remedies = { remedy: concealed(remedy), editorRemedy: editorRemedy && concealed(editorRemedy) };
+  const data = { ...rest, ...remedies, code: failure.code };
   return new ResponseError(REQUEST_FAILED, concealed(message), data);
 }

@@ -9,7 +9,9 @@ import { concealed } from "../../connections/concealing";
 import {
   type ErrorData,
   type ProgressParams,
+  type RemedyAction,
   type StatementScope,
+  type TableParams,
   progressNotification,
 } from "../../protocol";
 import type { TableOpener } from "../../service/opener";
@@ -47,6 +49,15 @@ function withChoiceSql(error: unknown, params: unknown): unknown {
     .filter(({ sql }) => sql !== asked);
   const withSql = choices.length === 0 ? undefined : { ...question, choices };
   return new TableError({ code, message, remedy, question: withSql });
+}
+
+/** An action is thrown by code that seldom knows how its table was named. */
+function actionOnTable(error: unknown, params: unknown): RemedyAction | undefined {
+  const { action } = asTableError(error);
+  if (action === undefined) return undefined;
+  const table =
+    error instanceof RefusalWithTable ? error.table.location : (params as Partial<TableParams> | null)?.table;
+  return { ...action, args: { table, ...action.args } };
 }
 
 /** Sends a new message at once, and repeats of the last one at intervals. */
@@ -104,6 +115,7 @@ export function responder(connection: MessageConnection): { answer: Answer; canc
       } catch (error) {
         if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
         const failure = toResponseError(withChoiceSql(error, sent));
+        Object.assign(failure.data ?? {}, { action: actionOnTable(error, sent) });
         if (error instanceof RefusalWithTable)
           Object.assign(failure.data ?? {}, { table: error.table, settings: error.settings });
         if (error instanceof RefusalWithDialects)
