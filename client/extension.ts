@@ -32,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tabs: new TableTabs(context, server, tables, preferences),
     questions: new QuestionTabs(context, server, tables, preferences),
     results: new ResultTabs(context.extensionUri),
-    previews: new Previews(context),
+    previews: new Previews(context, server),
   };
   context.subscriptions.push(
     views.results,

@@ -32,6 +32,7 @@ const COMMANDS: Readonly<Record<string, Command<never>>> = {
   ...sql,
   applyChange: decide(true),
   discardChange: decide(false),
+  showMetadataDiff: async ({ previews }) => ({ kind: (await previews.showDiff()) ? "opened" : "cancelled" }),
   ...Object.fromEntries(Object.entries(CHANGES).map(([name, change]) => [name, changeCommand(change)])),
 };
 

@@ -10,7 +10,7 @@ import {
   type Refusal,
   type TableEntry,
 } from "../../server/protocol";
-import { cancelled, failureOf } from "../base/failure";
+import { cancelled, failureOf, refused } from "../base/failure";
 import type { Decision } from "../views/messages";
 import { showOutcome } from "../views/notices";
 import type { ReviewArguments, Services } from "./command";
@@ -52,12 +52,14 @@ export async function review(
   try {
     if (dryRun) return { kind: "planned", preview };
     decision =
-      !mustAsk || !preview.changesTable || (await previews.confirm(table, { ...preview, step }, staleReason));
+      !mustAsk || !preview.changesTable || (await previews.confirm(table, { ...planned, step }, staleReason));
   } finally {
     if (decision !== true) await server.request(discardRequest, { planId });
   }
   if (decision === "offer" && (await proposal.takeOffer(preview.offer?.operations ?? [])))
     return reviewAgain();
+  // The alternative takes the place of this change, and of any steps after it.
+  if (decision === "alternative") await proposal.takeOffer(preview.alternative?.operations ?? []);
   if (decision === "spark") return reviewAgain("spark");
   if (decision !== true) throw cancelled();
 
@@ -67,16 +69,18 @@ export async function review(
       applyRequest,
       { planId },
     )
-    .catch(unknownOutcome)
+    .catch(failedApply)
     .finally(() => tables.recheckFiles([table.location]));
   if (outcome.kind === "stale" && mustAsk) return reviewAgain(preview.engine, outcome.reason);
   showOutcome(outcome);
   return outcome;
 }
 
-/** An error that the server reported changed nothing. Any other, such as a crash, may have come after the commit. */
-function unknownOutcome(error: unknown): Outcome {
-  const { code, message } = failureOf(error);
-  if (code !== "internal" || (error as { data?: unknown }).data !== undefined) throw error;
+/** A refusal from the server changed nothing. Any other failure, such as a crash, may have come after the commit. */
+function failedApply(error: unknown): Outcome {
+  const { code, message, ...rest } = failureOf(error);
+  if (code === "cancelled") throw error;
+  if (code !== "internal" && code !== "uncertain")
+    throw refused(code, { ...rest, message: `Nothing was committed. ${message}` });
   return { kind: "unknown", reason: message, remedy: "Look at the table's history before you try again." };
 }

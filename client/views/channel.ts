@@ -17,9 +17,9 @@ export interface Channel {
   show(screen: Screen): void;
 }
 
-/** Loads the page into a panel or view, and serves it until that is closed. */
+/** Loads the page into a tab, and serves it until that is closed. */
 export function openChannel(
-  owner: vscode.WebviewPanel | vscode.WebviewView,
+  owner: vscode.WebviewPanel,
   extensionUri: vscode.Uri,
   ownHandlers: Handlers,
 ): Channel {

@@ -17,6 +17,8 @@ import type {
   Operation,
   PageRequest,
   Preview,
+  PreviewPage,
+  PreviewPageParams,
   Progress,
   ProposalText,
   Refusal,
@@ -140,12 +142,13 @@ export interface ReportScreen {
   readonly unfinished?: Refusal;
 }
 
-/** True applies a change and false discards it. The others run the preview's offer first, or plan it for Spark. */
-export type Decision = boolean | "offer" | "spark";
+/** True applies a change and false discards it. The others take the preview's offer or alternative, or plan it for Spark. */
+export type Decision = boolean | "offer" | "alternative" | "spark";
 
 export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly kind: "preview";
   readonly tableName: string;
+  readonly hasDiff: boolean;
   /** Its place among several changes that follow one another: `Step 1 of 2`. */
   readonly step?: string;
   /** Why the change is being shown a second time. */
@@ -176,6 +179,8 @@ export interface Calls {
   pickKey: [null, unknown];
   forgetFilter: [{ readonly filter: string }, unknown];
   previewChanges: [{ readonly operations: readonly Operation[] }, unknown];
+  previewPage: [Omit<PreviewPageParams, "planId">, PreviewPage];
+  showMetadataDiff: [null, unknown];
   showLosses: [null, unknown];
   pickVersion: [null, unknown];
   showCurrent: [null, unknown];
@@ -184,7 +189,7 @@ export interface Calls {
   exportResult: [null, unknown];
   runAction: [RemedyAction, unknown];
   copy: [{ readonly text: string }, unknown];
-  decide: [{ readonly apply: Decision }, unknown];
+  decide: [{ readonly decision: Decision }, unknown];
 }
 
 export type WebviewMessage =

@@ -1,128 +1,86 @@
 import * as vscode from "vscode";
-import type { Preview, TableEntry } from "../../server/protocol";
-import { FORMATS } from "../base/formats";
-import { openChannel, type Channel } from "./channel";
+import { type PlannedChange, type TableEntry, previewPageRequest } from "../../server/protocol";
+import type { Server } from "../base/server";
+import { createTab, openChannel } from "./channel";
 import type { Decision, PreviewScreen } from "./messages";
-
-/** A scheme that the server does not lint, because a preview's shortened history would cause false diagnostics. */
-const SCHEME = "lakescope-preview";
-const VIEW_ID = "lakescope.preview";
+import { MetadataDiffs } from "./metadata-diffs";
 
 interface Pending {
-  readonly id: string;
-  readonly table: string;
-  readonly screen: PreviewScreen;
-  readonly preview: Preview;
-  readonly resolve: (apply: Decision) => void;
+  readonly table: TableEntry;
+  readonly planned: PlannedChange;
+  readonly resolve: (decision: Decision) => void;
 }
 
-/**
- * The change that awaits a decision: its diff in an editor, and its summary and buttons in the side bar.
- * A dialog would cover the diff, and stop it from being scrolled. The view takes the place of the tree,
- * because beside the tree it could be left too short to show its warnings.
- */
+/** The change that awaits a decision, in an editor tab. Closing the tab discards the change. */
 export class Previews {
   private pending: Pending | undefined;
-  private channel: Channel | undefined;
-  private lastId = 0;
+  private readonly diffs: MetadataDiffs;
 
-  constructor(context: vscode.ExtensionContext) {
-    context.subscriptions.push(
-      { dispose: () => this.decide(false) },
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-        provideTextDocumentContent: ({ query }) =>
-          this.pending?.preview.diff?.[query === "before" ? query : "after"] ?? "",
-      }),
-      vscode.window.registerWebviewViewProvider(VIEW_ID, {
-        resolveWebviewView: (view) => {
-          this.channel = openChannel(view, context.extensionUri, {
-            decide: ({ apply }) => this.decide(apply),
-            showLosses: () => this.showLosses(),
-          });
-          if (this.pending !== undefined) this.channel.show(this.pending.screen);
-        },
-      }),
-      // Moving a tab to another group also counts as closing it, so look at what is left.
-      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-        const id = this.pending?.id;
-        if (closed.some((tab) => previewIdOf(tab) === id) && diffTabs(id).length === 0) this.decide(false);
-      }),
-    );
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly server: Server,
+  ) {
+    this.diffs = new MetadataDiffs(context);
+    context.subscriptions.push({ dispose: () => this.decide(false) });
   }
 
   /** Resolves to the user's decision. A newer preview declines the one before it. */
   async confirm(
     table: TableEntry,
-    preview: Preview & Pick<PreviewScreen, "step">,
+    planned: PlannedChange & Pick<PreviewScreen, "step">,
     staleReason?: string,
   ): Promise<Decision> {
     this.decide(false);
-    const { diff, ...shown } = preview;
-    const screen = { ...shown, kind: "preview", tableName: table.name, staleReason } as const;
-    const id = String(++this.lastId);
-    const decision = new Promise<Decision>(
-      (resolve) => (this.pending = { id, table: table.location, screen, preview, resolve }),
-    );
+    const decision = new Promise<Decision>((resolve) => (this.pending = { table, planned, resolve }));
+    const panel = this.openTab(table, planned, staleReason);
+    void vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
     try {
-      this.channel?.show(screen);
-      // The command that opens a diff may never resolve if the user closes the diff meanwhile.
-      await Promise.race([this.reveal(table, id, diff !== undefined), decision]);
       return await decision;
     } finally {
-      if (this.pending?.id === id) this.decide(false);
+      panel.dispose();
       await vscode.commands.executeCommand("setContext", "lakescope.previewing", this.pending !== undefined);
-      await vscode.window.tabGroups.close(diffTabs(id));
+      await this.diffs.close(planned.planId);
     }
   }
 
   /** The preview that awaits a decision. */
-  get waiting(): Preview | undefined {
-    return this.pending?.preview;
+  get waiting(): PlannedChange | undefined {
+    return this.pending?.planned;
   }
 
   /** False when no change was waiting. */
-  decide(apply: Decision): boolean {
+  decide(decision: Decision): boolean {
     const { pending } = this;
     this.pending = undefined;
-    pending?.resolve(apply);
+    pending?.resolve(decision);
     return pending !== undefined;
   }
 
-  private async reveal(table: TableEntry, id: string, hasDiff: boolean): Promise<void> {
-    await vscode.commands.executeCommand("setContext", "lakescope.previewing", true);
-    if (hasDiff && this.pending?.id === id) await openDiff(table, id);
-    await (this.pending?.id === id
-      ? vscode.commands.executeCommand(`${VIEW_ID}.focus`)
-      : vscode.window.tabGroups.close(diffTabs(id)));
+  /** False when no change was waiting, or it leaves the metadata as it is. */
+  async showDiff(): Promise<boolean> {
+    const { table, planned } = this.pending ?? {};
+    if (table === undefined || planned?.diff === undefined) return false;
+    await this.diffs.open(planned.planId, table, planned.diff);
+    return true;
   }
 
-  private async showLosses(): Promise<void> {
-    const { table, preview } = this.pending ?? {};
-    if (preview?.compare !== undefined)
-      await vscode.commands.executeCommand("lakescope.compareVersions", { table, ...preview.compare });
+  /** Each plan gets a tab of its own, so that a late click on one can never apply the next. */
+  private openTab(table: TableEntry, planned: PlannedChange, staleReason?: string): vscode.WebviewPanel {
+    const { planId, diff, ...shown } = planned;
+    const { extensionUri } = this.context;
+    const decide = (decision: Decision): boolean => this.waiting === planned && this.decide(decision);
+    const panel = createTab("lakescope.preview", `${table.name}: Pending Change`, extensionUri);
+    panel.onDidDispose(() => decide(false));
+    openChannel(panel, extensionUri, {
+      decide: ({ decision }) => decide(decision),
+      previewPage: (page, token) => this.server.request(previewPageRequest, { ...page, planId }, token),
+      showMetadataDiff: () => this.showDiff(),
+      showLosses: () =>
+        vscode.commands.executeCommand("lakescope.compareVersions", {
+          table: table.location,
+          ...planned.compare,
+        }),
+    }).show({ ...shown, kind: "preview", tableName: table.name, hasDiff: diff !== undefined, staleReason });
+    return panel;
   }
-}
-
-async function openDiff({ name, format }: TableEntry, id: string): Promise<void> {
-  const sides = ["before", "after"].map((query) =>
-    vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query, fragment: id }),
-  );
-  // In the format's language, a diff folds its unchanged lines: see configurationDefaults in package.json.
-  const { language } = FORMATS[format];
-  for (const side of sides) {
-    await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(side), language);
-  }
-  await vscode.commands.executeCommand("vscode.diff", ...sides, `${name}: Pending Change`, {
-    preview: false,
-    preserveFocus: true,
-  });
-}
-
-function previewIdOf({ input }: vscode.Tab): string | null {
-  const isPreview = input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME;
-  return isPreview ? input.modified.fragment : null;
-}
-
-function diffTabs(id: string | undefined): vscode.Tab[] {
-  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => previewIdOf(tab) === id);
 }

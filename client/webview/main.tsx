@@ -6,7 +6,7 @@ import { DiffPage } from "./history/diff-view";
 import { connect } from "./shared/extension";
 import { FilePage } from "./file-page";
 import { BlamePage } from "./history/blame-page";
-import { PreviewPage } from "./preview-page";
+import { PreviewPage } from "./preview/preview-page";
 import { ReportPage } from "./report-page";
 import { ResultPage } from "./result-page";
 import { TablePage } from "./table-page";

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { ReportScreen } from "../views/messages";
 import { Notice } from "./shared/controls";
 import { fullText } from "./grid/cells";
-import { figureText } from "./grid/listing";
+import { figureText } from "./grid/figure-text";
 
 export function ReportPage({ screen }: { readonly screen: ReportScreen }): JSX.Element {
   const { title, summary, unfinished, result } = screen;

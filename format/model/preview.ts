@@ -78,12 +78,14 @@ export interface ChangedRows {
   readonly rows: readonly ChangedRow[];
 }
 
+/** A row with no `change` stays as it is. */
+export type PreviewRow = ChangedRow | { readonly change?: undefined; readonly cells: readonly Cell[] };
+
 export interface Comparison {
   /** Such as `Columns`. */
   readonly title: string;
   readonly columns: readonly ResultColumn[];
-  /** A row with no `change` stays as it is. */
-  readonly rows: readonly (ChangedRow | { readonly change?: undefined; readonly cells: readonly Cell[] })[];
+  readonly rows: readonly PreviewRow[];
   /** What a reader must know, such as that the sizes afterwards are estimates, or that the list is cut. */
   readonly note?: string;
 }

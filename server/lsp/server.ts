@@ -49,6 +49,7 @@ const BROWSING = [
   protocol.splitRequest,
   protocol.statementSpansRequest,
   protocol.dialectRequest,
+  protocol.previewPageRequest,
   protocol.discardRequest,
   protocol.connectionsRequest,
   protocol.fileRequest,

@@ -1,7 +1,8 @@
 // A change is planned, shown, and then applied or discarded.
 import type { Operation } from "../../format/model/operation";
+import type { Page, PageRequest } from "../../format/model/outline";
 import type { Outcome } from "../../format/model/plan";
-import type { Preview } from "../../format/model/preview";
+import type { Preview, PreviewRow } from "../../format/model/preview";
 import type { TableChoices } from "../../format/model/table-choices";
 import {
   type OfferSettings,
@@ -34,6 +35,22 @@ export const planRequest = request<
   TableParams & ProgressParams & PlanParams & OfferSettings & { readonly operation: Operation },
   PlannedChange
 >("plan");
+
+export const PREVIEW_LISTS = ["rows", "listing", "versionsLost"] as const;
+
+export type PreviewList = (typeof PREVIEW_LISTS)[number];
+
+export interface PreviewPageParams extends PageRequest {
+  readonly planId: string;
+  readonly list: PreviewList;
+  /** Words that a listing's rows must have. Changed rows cannot be filtered. */
+  readonly filter?: string;
+}
+
+export type PreviewPage = Page<PreviewRow>;
+
+/** A page of one of the long lists of a plan that is waiting. */
+export const previewPageRequest = request<PreviewPageParams, PreviewPage>("previewPage");
 
 /** Carries out a plan. After cancelling, still await the reply: a commit that has begun is not abandoned. */
 export const applyRequest = request<ProgressParams & { readonly planId: string }, Outcome>("apply");

@@ -107,7 +107,6 @@ test("renames a column from the tree", async () => {
   await ui.expand(/^Schema/);
   await ui.choose(ui.node(/^id /), "Rename Column");
   await ui.answer("The new name of id", "visit_id");
-  await eventually(() => ui.editorText()).toContain('"visit_id"');
   expect(await ui.apply()).toContain("visit_id");
 
   await ui.node(/^visit_id /).waitFor();

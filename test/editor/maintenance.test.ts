@@ -82,8 +82,11 @@ test("expires by the slider: the tag still reads, and the bytes deleted are thos
   const [promised, [shown]] = [await exactBytes(effect), /[\d.]+ KB/.exec(await effect.innerText())];
 
   await button.click();
-  await ui.preview.locator(".listing li").nth(28).waitFor();
-  await ui.preview.locator(".offer").waitFor();
+  await ui.preview
+    .getByRole("tab", { name: /\(29\)$/ })
+    .first()
+    .waitFor();
+  await ui.preview.getByRole("button", { name: /Tag/ }).waitFor();
   expect(await ui.apply()).toContain(shown);
   await filesIn("Held only by history", 0);
   await expectWholeFolder();
@@ -106,7 +109,7 @@ test("lists only the old orphan, moves nothing until Apply, and then quarantines
   await ui.tab.getByRole("button", { name: "Remove…" }).click();
   await ui.option("Quarantine").waitFor();
   await ui.page.keyboard.press("Enter");
-  await eventually(() => ui.preview.locator(".listing-name").allInnerTexts()).toEqual(["data/old.parquet"]);
+  await eventually(async () => (await ui.previewRows()).map(([file]) => file)).toEqual(["data/old.parquet"]);
   expect(onDisk()).toEqual(before);
   await ui.apply();
   await filesIn("Orphans", 1);

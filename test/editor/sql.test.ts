@@ -55,9 +55,8 @@ test("a lens runs a join of Iceberg with Delta, and the script stays in sight", 
 test("an UPDATE is previewed, copied for Spark and applied, and its rows are seen", async () => {
   await lens("Run…").click();
   await ui.preview.locator(".preview-text", { hasText: /1 row/ }).waitFor();
-  const copy = { name: "Copy as Spark SQL" };
-  await ui.page.locator(".part.editor").getByRole("button", copy).waitFor();
-  await ui.page.locator(".part.sidebar").getByRole("button", copy).click();
+  await ui.preview.getByRole("tab", { name: "Spark SQL" }).click();
+  await ui.preview.getByRole("button", { name: "Copy as Spark SQL" }).click();
   await eventually(() => ui.clipboard()).toContain("WHERE status = 'open' AND orders.who = 1;");
   expect(await cli.sql(path.join(workspace, "orders"), "SELECT DISTINCT status FROM t")).toEqual([["open"]]);
   await ui.apply();

@@ -1,4 +1,11 @@
-import type { Cell, ChangedRow, ChangedRows, ResultColumn, ResultSet } from "../../../server/protocol";
+import type {
+  Cell,
+  ChangedRow,
+  Comparison,
+  PreviewRow,
+  ResultColumn,
+  ResultSet,
+} from "../../../server/protocol";
 
 export type Row = readonly Cell[];
 
@@ -26,11 +33,16 @@ export function fixedRows({ columns, rows }: ResultSet): Rows {
   };
 }
 
-export function changedRows({ columns, rows }: Pick<ChangedRows, "columns" | "rows">): Rows {
+export function changedRows({ columns, rows }: Pick<Comparison, "columns" | "rows">): Rows {
   return {
     ...fixedRows({ columns, rows: rows.map(({ cells }) => cells) }),
-    changeAt: (index) => rows[index],
+    changeAt: (index) => changeOf(rows[index]),
   };
+}
+
+/** Undefined for a row that stays as it is. */
+export function changeOf(row: PreviewRow | undefined): ChangedRow | undefined {
+  return row?.change === undefined ? undefined : row;
 }
 
 /** Undefined unless an update changed the cell. */

@@ -3,7 +3,7 @@ import type { GraphRow } from "../../../server/protocol";
 import { shortInstantText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
 import { runCommand, send } from "../shared/extension";
-import { figureText } from "../grid/listing";
+import { figureText } from "../grid/figure-text";
 import { Chips } from "./graph";
 
 function Facts({ facts }: { facts: readonly (readonly [string, string | undefined])[] }): JSX.Element {

@@ -56,6 +56,11 @@ export function answerChanges(answer: Answer, service: TableService): void {
         .catch(offeringDialects({ table, dialect: options.dialect }, operation, work));
     },
   );
+  answer(
+    protocol.previewPageRequest,
+    z.object({ ...page, planId: z.string(), list: z.enum(protocol.PREVIEW_LISTS), filter: text }),
+    (params, work) => service.plans.page(params, work),
+  );
   answer(protocol.applyRequest, z.object({ ...progress, planId: z.string() }), ({ planId }, work) =>
     service.plans.apply(planId, work),
   );

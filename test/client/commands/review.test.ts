@@ -62,11 +62,11 @@ test("losing the server during a commit leaves the outcome unknown", async () =>
   expect(await reviewing({ apply }).result).toMatchObject({ kind: "unknown" });
 });
 
-test("a failure that the server reports stays a failure", async () => {
+test("a failure that the server reports says that nothing was committed", async () => {
   const apply = vi
     .fn()
     .mockRejectedValue(refused("io", { message: "The disk is full.", remedy: "Make room." }));
-  await expect(reviewing({ apply }).result).rejects.toThrow("The disk is full.");
+  await expect(reviewing({ apply }).result).rejects.toThrow("Nothing was committed. The disk is full.");
 });
 
 test.each([true, false])(

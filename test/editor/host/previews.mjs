@@ -6,9 +6,13 @@ const diffTabs = () => tabs().filter(({ input }) => input instanceof vscode.TabI
 const textOf = async (uri) => (await vscode.workspace.openTextDocument(uri)).getText();
 const namesOf = async (table) => (await query(table, "SELECT * FROM t")).columns.map(({ name }) => name);
 
-function nextDiff(previous) {
+const previewTabs = () => tabs().filter(({ label }) => label.endsWith(": Pending Change"));
+
+/** Waits for a preview, and opens the diff of its metadata. */
+async function nextDiff(previous) {
+  await until("a change", async () => (await run("showMetadataDiff")).kind === "opened");
   const isNew = ({ input }) => String(input.modified) !== String(previous?.input.modified);
-  return until("a preview", () => diffTabs().find(isNew));
+  return until("a diff", () => diffTabs().find(isNew));
 }
 
 async function startRename(name) {
@@ -27,22 +31,29 @@ export const previews = {
 
     assert.equal((await run("applyChange")).kind, "decided");
     assert.equal((await outcome).kind, "committed");
-    assert.deepEqual(diffTabs(), []);
+    await until("the tabs to close", () => diffTabs().length + previewTabs().length === 0);
     assert.deepEqual(await namesOf(table), ["order_key", "ts", "place"]);
   },
 
-  async "drops a change that is discarded, or whose diff is closed"() {
+  async "drops a change that is discarded, or whose tab is closed"() {
     const ways = {
       discarded: () => run("discardChange"),
-      closed: (diff) => vscode.window.tabGroups.close(diff),
+      closed: () => vscode.window.tabGroups.close(previewTabs()),
     };
     for (const [name, decline] of Object.entries(ways)) {
-      const { table, before, outcome, diff } = await startRename(name);
-      await decline(diff);
+      const { table, before, outcome } = await startRename(name);
+      await decline();
       assert.equal((await outcome).kind, "cancelled");
       assert.equal((await run("applyChange")).kind, "cancelled");
       assert.deepEqual(await metadataOf(table), before);
     }
+  },
+
+  async "keeps a change whose diff is closed"() {
+    const { outcome, diff } = await startRename("kept");
+    await vscode.window.tabGroups.close(diff);
+    await run("applyChange");
+    assert.equal((await outcome).kind, "committed");
   },
 
   async "previews again when another writer makes the plan stale"() {

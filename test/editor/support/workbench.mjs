@@ -1,7 +1,8 @@
 // What a user does in a window of VS Code. Every step waits for a condition, never for a time.
 import { errors } from "playwright-core";
 
-const TAB_FRAME = 'iframe.webview:not([src*="purpose=webviewView"]):visible';
+const TAB_FRAME = "iframe.webview:visible";
+const PENDING = /: Pending Change/;
 const ATTEMPTS = 3;
 const ATTEMPT_MS = 8000;
 
@@ -143,38 +144,45 @@ export class Workbench {
 
   /** The page of the table or result whose tab is in front. */
   get tab() {
-    return this.webview(TAB_FRAME);
+    return this.page.frameLocator(TAB_FRAME).frameLocator("#active-frame");
   }
 
+  /** The page of the pending change. It is the newest, and the one that it covers stays visible for a moment. */
   get preview() {
-    return this.webview('iframe.webview[src*="purpose=webviewView"]:visible');
+    return this.page.locator(TAB_FRAME).last().contentFrame().frameLocator("#active-frame");
   }
 
-  webview(selector) {
-    return this.page.frameLocator(selector).frameLocator("#active-frame");
+  /** The text of the cells in view in the preview's grid, row by row. */
+  previewRows() {
+    return this.preview
+      .locator('[role="row"]:not(.header)')
+      .evaluateAll((rows) =>
+        rows.map((row) => [...row.querySelectorAll('[role="gridcell"]')].map((cell) => cell.textContent)),
+      );
   }
 
   /** Waits for the preview of a change, applies it, and returns what the preview said. */
   async apply() {
-    const text = await this.preview.locator(".preview-text").innerText();
-    await this.decide("Apply");
+    const text = await this.applyStep("");
+    await this.previewClosed();
     return text;
   }
 
   async discard() {
-    await this.decide("Discard");
+    await this.page.getByRole("tab", { name: PENDING }).click();
+    await this.preview.getByRole("button", { name: "Discard" }).click();
+    await this.previewClosed();
   }
 
-  /** Closing a preview's diff moves the focus, which would close a menu or a box that was opened before then. */
-  async decide(button) {
-    await this.preview.getByRole("button", { name: button }).click();
-    await this.tree.waitFor();
-    await this.page.getByRole("tab", { name: /: Pending Change/ }).waitFor({ state: "hidden" });
+  /** Closing a preview moves the focus, which would close a menu or a box that was opened before then. */
+  async previewClosed() {
+    await this.page.getByRole("tab", { name: PENDING }).waitFor({ state: "hidden" });
   }
 
-  /** As `apply`, for one of several previews in a row, between which the tree need not return. */
+  /** As `apply`, for one of several previews in a row. */
   async applyStep(expected) {
-    const text = await this.preview.locator(".preview-text", { hasText: expected }).innerText();
+    const summary = this.preview.locator(".preview-text", { hasText: expected });
+    const text = await this.preview.locator(".preview", { has: summary }).innerText();
     await this.preview.getByRole("button", { name: "Apply" }).click();
     return text;
   }

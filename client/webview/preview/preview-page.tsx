@@ -1,0 +1,117 @@
+// A pending change: what it does and what to beware of, above the part of the table that it changes.
+import type { JSX } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Decision, PreviewScreen } from "../../views/messages";
+import { Icon, Notice, Warnings } from "../shared/controls";
+import { send } from "../shared/extension";
+import { Tabs } from "../shared/tabs";
+import { Figures, FileSizes } from "./figures";
+import { partsOf } from "./parts";
+
+const decide = (decision: Decision): void => send("decide", { decision });
+
+/** Apply takes no focus and no plain Enter, so that one Enter too many in a quick pick commits nothing. */
+function onKeyDown(event: KeyboardEvent): void {
+  const { key, ctrlKey, metaKey, repeat, target } = event;
+  // Ctrl+Enter also runs a statement, and holding it must not go on to apply that statement.
+  if (repeat) return;
+  if (key === "Enter" && (ctrlKey || metaKey)) {
+    event.stopPropagation();
+    decide(true);
+  }
+  // In a grid or its filter, Escape closes or clears something smaller.
+  else if (key === "Escape" && (target as Element).closest(".sheet, .filter") === null) decide(false);
+}
+
+export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
+  useEffect(() => {
+    document.addEventListener("keydown", onKeyDown, { capture: true });
+    return () => document.removeEventListener("keydown", onKeyDown, { capture: true });
+  }, []);
+  const parts = useMemo(() => partsOf(screen), [screen]);
+  const [chosen, setChosen] = useState(parts[0]?.name ?? "");
+  const part = parts.find(({ name }) => name === chosen);
+  const { staleReason, warnings, figures = [], details, fileSizes = [] } = screen;
+
+  return (
+    <main class="preview">
+      <header class="preview-bar">
+        <p class="preview-table">
+          <Icon name="table" />
+          <span>
+            <strong>{screen.tableName}</strong>
+            {screen.step !== undefined && ` · ${screen.step}`} · Not applied yet
+          </span>
+        </p>
+        <button class="primary" title="Commit this change (Ctrl+Enter)" onClick={() => decide(true)}>
+          {screen.engine === "spark" ? "Apply on Spark" : "Apply"}
+        </button>
+        <button title="Leave the table as it is (Escape)" onClick={() => decide(false)}>
+          Discard
+        </button>
+      </header>
+      <section class="preview-text" aria-label="Summary" tabIndex={0}>
+        {staleReason !== undefined && (
+          <Notice severity="info">Nothing was committed, and this is a new plan. {staleReason}</Notice>
+        )}
+        <h1>{screen.summary}</h1>
+        <Warnings warnings={warnings} />
+        <OtherWays screen={screen} />
+        {figures.length > 0 && <Figures figures={figures} />}
+        {details.length > 0 && (
+          <ul>
+            {details.map((detail) => (
+              <li>{detail}</li>
+            ))}
+          </ul>
+        )}
+      </section>
+      <nav class="preview-parts">
+        <Tabs tabs={parts} chosen={chosen} onChoose={setChosen} />
+        <span class="spacer" />
+        {screen.compare !== undefined && (
+          <button title="Open the diff of the two versions" onClick={() => send("showLosses", null)}>
+            Show What Is Undone
+          </button>
+        )}
+        {screen.hasDiff && (
+          <button
+            title="Open the table's metadata, before and after"
+            onClick={() => send("showMetadataDiff", null)}
+          >
+            <Icon name="diff" /> Metadata Diff
+          </button>
+        )}
+      </nav>
+      <div class="preview-body">
+        <section key={chosen} class="panel" role="tabpanel" aria-label={part?.title}>
+          {part?.content}
+        </section>
+        {fileSizes.length > 0 && part?.isText !== true && <FileSizes bands={fileSizes} />}
+      </div>
+    </main>
+  );
+}
+
+function OtherWays({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
+  const { offer, alternative, canRunOnSpark } = screen;
+  return (
+    <div class="preview-ways">
+      {offer !== undefined && (
+        <button title="Preview that first, and then come back to this change" onClick={() => decide("offer")}>
+          {offer.title}
+        </button>
+      )}
+      {alternative !== undefined && (
+        <button title="Preview that in place of this change" onClick={() => decide("alternative")}>
+          {alternative.title}
+        </button>
+      )}
+      {canRunOnSpark === true && (
+        <button title="Preview the same change as Spark would make it" onClick={() => decide("spark")}>
+          Run on Spark…
+        </button>
+      )}
+    </div>
+  );
+}
