@@ -2,7 +2,7 @@
 // Importing a value from here loads DuckDB, so code that browsing runs uses `import()`.
 
 // A private database for one request.
-export { type Session, type StreamedResult, openSession, planInSession } from "./session/session";
+export { type Session, type StreamedResult, openSession, planInSession, withSignal } from "./session/session";
 export { loadRows } from "./session/values";
 export { jsonBatches, readResult } from "./session/cells";
 export { QuerySyntaxError, parseQuery, parseWithoutSession } from "./session/syntax";
@@ -53,6 +53,15 @@ export {
   deletionVectorsFor,
   findRowChanges,
 } from "./dml/row-changes";
+export {
+  type Paged,
+  concatenated,
+  deletedRows,
+  queriedRows,
+  rowsOfFiles,
+  stagedRows,
+  updatedRows,
+} from "./dml/row-pages";
 export { type RowCommand, type RowStatement, statementKindOf } from "./dml/row-clauses";
 export {
   type PairCounts,

@@ -73,6 +73,8 @@ export interface ScanFile extends TableFile {
 
   /** Loads the positions of deleted rows. Vectors are decoded only when needed. */
   readonly deletionVector?: () => Promise<BigInt64Array>;
+  /** How many positions the vector has. */
+  readonly vectorCardinality?: number;
   /** Files of `file_path` and `pos`, which may name other data files too. */
   readonly positionDeletes: readonly TableFile[];
   readonly equalityDeletes: readonly EqualityDelete[];
@@ -102,6 +104,14 @@ export interface Scan {
 
 export function hasDeletes(file: ScanFile): boolean {
   return file.deletionVector !== undefined || file.positionDeletes.length + file.equalityDeletes.length > 0;
+}
+
+/** How many live rows a file has. Undefined when only reading it can tell. */
+export function knownRowCount(file: ScanFile): number | undefined {
+  const { recordCount, deletionVector, vectorCardinality, positionDeletes, equalityDeletes } = file;
+  const deleted = deletionVector === undefined ? 0 : vectorCardinality;
+  if (recordCount === undefined || deleted === undefined) return undefined;
+  return positionDeletes.length + equalityDeletes.length === 0 ? recordCount - deleted : undefined;
 }
 
 /** Thrown for a data file in a format, such as ORC, that Lakescope cannot read. */

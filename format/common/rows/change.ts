@@ -10,12 +10,13 @@ import {
 } from "../../engine";
 import { type Plan, withBytesRead } from "../../model/plan";
 import type { Work } from "../../model/work";
+import { type RowsByChange, rowsOfChanges, withChangedRows } from "./changed-rows";
 import type { ModeFacts } from "./modes";
 import { type RowPreview, noMatchPlan, rowChangePreview } from "./preview";
 import { findChanges } from "./undo";
 
 /** What a format supplies. */
-export interface RowChanger extends ModeFacts {
+export interface RowChanger extends ModeFacts, Pick<RowsByChange, "emptyIsNull"> {
   readonly subject: RowChangeTarget;
   /** Enforces the table's constraints on one clause's rows, and fills in its generated columns. */
   checkRows?(session: Session, rows: NewRows): Promise<NewRows>;
@@ -32,7 +33,8 @@ export function planChangeOfRows(statement: RowCommand, work: Work, format: RowC
     const changes = { ...found, written };
     if (changes.touched.length + changes.inserted === 0) return noMatchPlan(statement, changes);
     const planCommit = await format.stage(session, changes);
-    const preview = await rowChangePreview(session, format.subject.scan.fields, statement, changes, format);
-    return withBytesRead(planCommit(preview), sumOf(changes.searched, format.sizeOf));
+    const plan = planCommit(rowChangePreview(statement, changes, format));
+    const rows = { ...rowsOfChanges(session, format.subject.scan, changes), emptyIsNull: format.emptyIsNull };
+    return withChangedRows(withBytesRead(plan, sumOf(changes.searched, format.sizeOf)), session, rows);
   });
 }

@@ -2,16 +2,9 @@
 // Where there is nothing to commit, these functions return the finished plan in place of a preview.
 import { sumOf } from "../../base/collections";
 import { bytesText, countText, listText } from "../../base/display";
-import {
-  type RowChanges,
-  type RowCommand,
-  type RowCounts,
-  type Session,
-  statementKindOf,
-} from "../../engine";
+import { type RowChanges, type RowCommand, type RowCounts, statementKindOf } from "../../engine";
 import { type Plan, unchangedPlan } from "../../model/plan";
 import type { ResultSet } from "../../model/result";
-import { type Field, allFields } from "../../model/schema";
 import { countsResult } from "../plans";
 import { type ModeFacts, modeLines } from "./modes";
 
@@ -53,49 +46,6 @@ function headline(planned: string, done: string, branch?: string): Pick<RowPrevi
   return { summary: `${planned}${onBranch(branch)}.`, done: done + onBranch(branch) };
 }
 
-const SAMPLE_ROWS = 3;
-const SAMPLE_COLUMNS = 5;
-const LONGEST_CELL = 40;
-
-function cellSql(column: string, field: Field): string {
-  // DuckDB prints a variant as a struct, which cannot have keys that differ only in case.
-  const hasVariant = allFields([field]).some((placed) => placed.field.type.kind === "variant");
-  const text = `CAST(${hasVariant ? `CAST(${column} AS JSON)` : column} AS VARCHAR)`;
-  return `coalesce(CASE WHEN length(${text}) > ${LONGEST_CELL} THEN left(${text}, ${LONGEST_CELL}) || '…' ELSE ${text} END, 'NULL')`;
-}
-
-/** The first few rows of each kind, a line each. An update shows the values that it changes. */
-async function sampleLines(
-  session: Session,
-  fields: readonly Field[],
-  { deleted, deletedSql, replacedSql, written }: RowChanges,
-): Promise<string[]> {
-  const lines: string[] = [];
-  async function add(
-    verb: string,
-    before: string,
-    after?: { sql: string; assigned: readonly Field[] },
-  ): Promise<void> {
-    const shown = fields.filter((field, index) => index < SAMPLE_COLUMNS || after?.assigned.includes(field));
-    const cells = (side: string): string[] =>
-      shown.map((field) => cellSql(`${side}.c${fields.indexOf(field)}`, field));
-    const first = `(FROM (${after?.sql ?? before}) ORDER BY file, pos LIMIT ${SAMPLE_ROWS}) AS new`;
-    const from = after === undefined ? first : `${first} JOIN (${before}) AS old USING (file, pos)`;
-    const columns = [...cells("new"), ...cells(after === undefined ? "new" : "old")];
-    for (const row of await session.rows(`SELECT ${columns.join(", ")} FROM ${from} ORDER BY file, pos`)) {
-      const values = shown.map(({ name }, index) => {
-        const [now, was] = [String(row[index]), String(row[shown.length + index])];
-        return `${name}: ${now === was ? now : `${was} → ${now}`}`;
-      });
-      lines.push(`${verb} { ${[...values, ...(shown.length < fields.length ? ["…"] : [])].join(", ")} }`);
-    }
-  }
-  for (const rows of written) if (rows.action === "update") await add("Updates", replacedSql, rows);
-  if (deleted > 0) await add("Deletes", deletedSql);
-  for (const rows of written) if (rows.action === "insert") await add("Inserts", rows.sql);
-  return lines;
-}
-
 /** `partitions` is empty for an unpartitioned table. `schemaChange` is the summary of adding the rows' new columns. */
 export function insertPreview(
   rowCount: number,
@@ -128,12 +78,8 @@ export function replacedPartitions(count: number, names: readonly string[]): Rep
   return { what: countText(count, "partition"), details };
 }
 
-export async function replacedRows(
-  session: Session,
-  fields: readonly Field[],
-  changes: RowChanges,
-): Promise<Replaced> {
-  return { what: countText(changes.deleted, "row"), details: await sampleLines(session, fields, changes) };
+export function replacedRows({ deleted }: RowChanges): Replaced {
+  return { what: countText(deleted, "row"), details: [] };
 }
 
 export function overwritePreview(
@@ -189,17 +135,11 @@ export function noMatchPlan(statement: RowCommand, counts: RowCounts): Plan {
   return unchangedPlan(counts.purpose?.unchanged ?? "No row matches.", affectedRows(statement, counts));
 }
 
-export async function rowChangePreview(
-  session: Session,
-  fields: readonly Field[],
-  statement: RowCommand,
-  changes: RowChanges,
-  facts: ModeFacts,
-): Promise<RowPreview> {
+export function rowChangePreview(statement: RowCommand, changes: RowChanges, facts: ModeFacts): RowPreview {
   const branch = "branch" in statement ? statement.branch : undefined;
   return {
     ...headline(countsSentence(changes, "planned"), countsSentence(changes, "done"), branch),
-    details: [...(await sampleLines(session, fields, changes)), ...modeLines(changes, facts)],
+    details: modeLines(changes, facts),
     warnings: everyRowWarnings(statement),
     result: affectedRows(statement, changes),
   };

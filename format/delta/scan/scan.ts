@@ -64,6 +64,7 @@ export function scanFileOf(log: Log, file: LogFile, metadata: TableMetadata): Sc
     sequenceNumber: 0n,
     partitionKey: "",
     deletionVector: file.vector && (() => readVector(log, file)),
+    vectorCardinality: file.vector?.cardinality,
     positionDeletes: [],
     equalityDeletes: [],
   };

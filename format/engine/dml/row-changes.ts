@@ -74,6 +74,8 @@ export interface RowChanges extends RowCounts {
   readonly keptSql: string;
   /** The `file` and `pos` of the deleted and updated rows. */
   readonly positionsSql: string;
+  /** Those of the deleted rows alone. */
+  readonly deletedPositionsSql: string;
   readonly written: readonly NewRows[];
 }
 
@@ -164,7 +166,7 @@ async function newRowsOf(
   };
 }
 
-async function countsByFile(session: Session, rows: string): Promise<Map<number, number>> {
+export async function countsByFile(session: Session, rows: string): Promise<Map<number, number>> {
   const counts = await session.rows(`SELECT file, count(*) FROM (${rows}) GROUP BY file ORDER BY file`);
   return new Map(counts.map(([file, count]) => [Number(file), Number(count)]));
 }
@@ -289,6 +291,7 @@ export async function changesFromDecisions(
     replacedSql: among(touchedSql, "SEMI", positionsOf("update")),
     keptSql: among(await rowsOf(partly), "ANTI", positionsSql),
     positionsSql,
+    deletedPositionsSql: positionsOf("delete"),
     written,
   };
 }

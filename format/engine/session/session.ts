@@ -205,6 +205,21 @@ export async function openSession(signal: AbortSignal, scope: Scope = {}): Promi
   return session;
 }
 
+/** Runs `work` under a signal of its own. No transaction may be open, since cancelling would roll it back. */
+export async function withSignal<Result>(
+  session: Session,
+  signal: AbortSignal,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const own = session.signal;
+  session.signal = signal;
+  try {
+    return await work();
+  } finally {
+    session.signal = own;
+  }
+}
+
 /** The session lives as long as the plan, whose staged rows it holds. */
 export async function planInSession(
   { signal, scope }: Work,

@@ -91,6 +91,7 @@ export function scanFileMaker(source: TableSource, index: DeleteIndex): (data: M
       partition: partition?.valueOf(file),
       firstRowId: file.firstRowId,
       deletionVector: vector && (() => readVector(source, vector.file)),
+      vectorCardinality: vector?.file.recordCount,
       positionDeletes: positions.map((entry) => storedFile(source, entry.file)),
       equalityDeletes: equalities.map(describe),
     };

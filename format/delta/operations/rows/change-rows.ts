@@ -109,6 +109,7 @@ export async function planRowChange(
   const started = performance.now();
   const plan = await planChangeOfRows(statement, work, {
     subject: { table, scan, filledLater: generatedColumns(metadata).map(({ column }) => column) },
+    emptyIsNull: metadata.partitionFields,
     mode,
     deletes: VECTORS,
     switchHint: `${TABLE_FEATURES.deletionVectors.property} sets the mode`,

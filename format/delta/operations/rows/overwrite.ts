@@ -100,7 +100,7 @@ async function ofMatchingRows(
   };
   return {
     ...(await stageChanges(session, source, changes, "copy-on-write")),
-    ...(await replacedRows(session, fields, found)),
+    ...replacedRows(found),
     reads: found.reads,
   };
 }

@@ -4,6 +4,7 @@ import { countText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
 import { type JsonObject, printJson } from "../../../base/json";
 import { countsResult } from "../../../common/plans";
+import { withChangedRows } from "../../../common/rows/changed-rows";
 import {
   type RowPreview,
   filesText,
@@ -13,7 +14,14 @@ import {
   removalLine,
 } from "../../../common/rows/preview";
 import { NO_EVOLUTION, evolvedInsert, orSchemaAlone } from "../../../common/rows/schema-evolution";
-import { type Session, fitSource, planInSession, readLiveRows, readSource } from "../../../engine";
+import {
+  type Session,
+  fitSource,
+  planInSession,
+  readLiveRows,
+  readSource,
+  stagedRows,
+} from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
 import { ANY_ROW } from "../../../model/predicate";
@@ -121,7 +129,11 @@ export async function planInsert(
       metadata: schemaEdit?.metadata,
       warnings: [...preview.warnings, ...(schemaEdit?.warnings ?? [])],
     };
-    return planWrite(source, session, metadata, staged, edit, rows.readsTable);
+    return withChangedRows(planWrite(source, session, metadata, staged, edit, rows.readsTable), session, {
+      fields: metadata.fields,
+      emptyIsNull: metadata.partitionFields,
+      inserted: stagedRows(session, staged.partitions),
+    });
   });
   const { edit } = known;
   return orSchemaAlone(plan, edit && (() => planEdit(source, edit)));

@@ -1,6 +1,7 @@
+import { withChangedRows } from "../../../common/rows/changed-rows";
 import { filesText, insertPreview, isNothingToDo } from "../../../common/rows/preview";
 import { NO_EVOLUTION, evolvedInsert, orSchemaAlone } from "../../../common/rows/schema-evolution";
-import { type Session, fitSource, planInSession, readSource } from "../../../engine";
+import { type Session, fitSource, planInSession, readSource, stagedRows } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { SourceRows } from "../../../model/scan";
@@ -52,7 +53,7 @@ export async function planAppend(
     updates: [...schemaEdit.updates, ...previewUpdates(metadata, id, snapshotSummary, branch)],
     warnings: [...preview.warnings, ...(schemaEdit.warnings ?? []), ...formatWarnings(metadata)],
   };
-  return planOf(base, edit, {
+  const plan = planOf(base, edit, {
     // Another append is no conflict, unless the rows were computed from the table. A new schema or spec is one,
     // because the files would no longer be those that were previewed.
     requirements: [
@@ -71,6 +72,7 @@ export async function planAppend(
       };
     },
   });
+  return withChangedRows(plan, session, { fields, inserted: stagedRows(session, staged.partitions) });
 }
 
 export async function planInsert(

@@ -95,7 +95,7 @@ async function ofMatchingRows(
     dropped: changes.touched.map(({ file }) => branch.entryOf(file)),
     mayConflict: mayAffect(metadata, changes.reads),
     rows: await stageDataRows(session, metadata, all, [...fields, ...carried]),
-    ...(await replacedRows(session, fields, changes)),
+    ...replacedRows(changes),
   };
 }
 

@@ -1,5 +1,6 @@
 // What DELETE, UPDATE, MERGE and INSERT OVERWRITE mean, which is the same in every format, version and mode.
 import { describe, expect, test } from "vitest";
+import { rowTexts } from "../../../support/changes";
 import { editedSchema, writeCommit, writerFeatures } from "../../../support/delta";
 import { faultsOf } from "../../../support/faults";
 import { KINDS } from "../../../support/kinds";
@@ -76,9 +77,9 @@ describe.each(KINDS.filter(({ name }) => /v2 merge|Delta copy/.test(name)))("$na
     const before = table.files();
     await using plan = await table.plan("UPDATE t SET amount = amount + 1 WHERE id IN (1, 6)");
     expect(plan.preview.summary).toBe("Update 2 rows.");
+    expect(rowTexts(plan.preview.rows)).toEqual(["~1 a 10>11", "~6 null 60>61"]);
     expect(plan.preview.details).toEqual(
       expect.arrayContaining([
-        "Updates { id: 1, part: a, amount: 10 → 11 }",
         "Replaces 1 file in which every row matches.",
         expect.stringMatching(/^Copy-on-write.* about \d/),
         expect.stringMatching(/^Merge-on-read.* about \d/),
