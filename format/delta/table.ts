@@ -68,6 +68,10 @@ function tableOf(source: DeltaSource): Table {
     proposedLayout: async (proposal) =>
       (await import("./operations/compaction/proposed-layout")).proposedLayoutOf(snapshot, proposal),
     features: async () => (await import("./scan/features")).featuresOf(snapshot),
+    async definitionParts(view) {
+      const { metadata } = openedSources.get(view)?.snapshot ?? snapshot;
+      return (await import("./views/definition-parts")).definitionPartsOf(snapshot, metadata);
+    },
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(snapshot.metadata),

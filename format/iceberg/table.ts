@@ -71,6 +71,7 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
     proposedLayout: async (proposal) =>
       (await import("./operations/compaction/proposed-layout")).proposedLayoutOf(metadata, proposal),
     features: async (work) => (await import("./scan/features")).featuresOf(source, work),
+    definitionParts: async () => (await import("./views/definition-parts")).definitionPartsOf(metadata),
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(metadata),

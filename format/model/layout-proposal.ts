@@ -34,6 +34,8 @@ export interface ProposedLayout {
   readonly writing: WriteOptions;
   /** The statements that would apply the layout to the table `t`. */
   readonly statements: readonly string[];
+  /** Such as `region=eu`. */
+  partitionName(values: ProposedFile["partition"]): string;
   /** Whether a scan would read the file, given the statistics that the table keeps. */
   reads(file: ProposedFile, filter: Predicate): boolean;
 }

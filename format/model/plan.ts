@@ -43,8 +43,12 @@ export interface Plan extends AsyncDisposable {
   apply(work: Work): Promise<Outcome>;
 }
 
+export function withPreview(plan: Plan, added: Partial<Preview>): Plan {
+  return { ...plan, preview: { ...plan.preview, ...added } };
+}
+
 export function withBytesRead(plan: Plan, bytesRead: number): Plan {
-  return { ...plan, preview: { ...plan.preview, bytesRead } };
+  return withPreview(plan, { bytesRead });
 }
 
 /** The plan for a table that is already in the requested state. */

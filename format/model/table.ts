@@ -1,5 +1,6 @@
 import type { Refusal } from "../base/errors";
 import type { Storage } from "../storage/storage";
+import type { DefinitionParts } from "./definition-parts";
 import type { FeatureUse } from "./feature-use";
 import type { HealthMetrics } from "./health-metrics";
 import type { History } from "./history";
@@ -51,6 +52,9 @@ export interface Table extends QueryTable {
   proposedLayout(proposal: LayoutProposal): Promise<ProposedLayout>;
   /** The features that an engine must support to read the table or write to it. */
   features(work: Work): Promise<readonly FeatureUse[]>;
+
+  /** Its definition, for a preview to compare with that of `view`. A column has the same key in both. */
+  definitionParts(view: Table): Promise<DefinitionParts>;
 
   /** Why no change of this kind can be made, or undefined if one can. It decides which commands menus show. */
   refusal(kind: ChangeKind): Refusal | undefined;

@@ -1,5 +1,6 @@
 // Which format a location holds, and opening the table there.
 import { notFound } from "../base/errors";
+import type { JsonObject } from "../base/json";
 import { MARKERS, formatOfFolder } from "../common/table-folder";
 import type { TableFormat } from "../common/table-format";
 import { delta } from "../delta/table";
@@ -13,6 +14,17 @@ export const FORMATS: readonly TableFormat[] = MARKERS.map(({ name }) => formatN
 
 export function formatNamed(name: FormatName): TableFormat {
   return { delta, iceberg }[name];
+}
+
+/** The table in memory that a plan's `definitionAfter` describes. `before` is undefined for a new table. */
+export function plannedTable(
+  storage: Storage,
+  location: string,
+  definition: JsonObject,
+  before?: Table,
+): Table {
+  // A table that is made LIKE another has no format until it is planned.
+  return ("metaData" in definition ? delta : iceberg).withDefinition(storage, location, definition, before);
 }
 
 /** The table of a folder, a marker folder, or a file in one. It parses nothing, so the table may be damaged. */

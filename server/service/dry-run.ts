@@ -7,7 +7,7 @@ import { type Plan, unchangedPlan } from "../../format/model/plan";
 import { withNotes } from "../../format/model/preview-notes";
 import type { Table } from "../../format/model/table";
 import type { Work } from "../../format/model/work";
-import { formatNamed } from "../../format/tables/formats";
+import { plannedTable } from "../../format/tables/formats";
 import type { Route } from "../connections/routes";
 import type { PlannedChange } from "../protocol";
 import { type PlanOptions, type Target, planTarget } from "./planning";
@@ -112,10 +112,8 @@ export class DryRunService extends TableService {
     const { storage, location, address } = route;
     const definition = usesStoredTable(operation) ? undefined : plan.definitionAfter?.();
     if (definition !== undefined) {
-      // A table that is made LIKE another has no format until it is planned.
-      const format = formatNamed("metaData" in definition ? "delta" : "iceberg");
       if (table === undefined) this.#created.add(address);
-      this.#planned.set(address, format.withDefinition(storage, location, definition, table));
+      this.#planned.set(address, plannedTable(storage, location, definition, table));
     }
     if (isCatalogChange(operation)) this.#unseen.add("the names that earlier statements add, change or drop");
     else if (definition === undefined || changesRows(operation))

@@ -124,6 +124,14 @@ export async function planLocally(
   );
 }
 
+/** The local plan, with all that its preview shows. */
+async function planToPreview(target: Target, operation: Operation, work: Work): Promise<Plan> {
+  const { withFullPreview } = await import("../../format/features/preview");
+  const { storage, location } = target.route;
+  const plan = await planLocally(target, operation, work);
+  return withFullPreview(plan, operation, { storage, location, table: target.table }, work);
+}
+
 async function printedForSpark(
   { route, format, table }: Target,
   operation: Operation,
@@ -176,7 +184,7 @@ async function planWithAdvice(
   work: Work,
   { name = [TABLE_NAME], notForSpark }: PlanOptions,
 ): Promise<Plan> {
-  const plan = await planLocally(target, operation, work).catch((cause: unknown) => {
+  const plan = await planToPreview(target, operation, work).catch((cause: unknown) => {
     if (!(cause instanceof ForeignFormatError)) throw cause;
     throw new TableError({ code: cause.code, message: cause.message, remedy: cause.remedy, isLimit: true });
   });
@@ -203,7 +211,7 @@ async function planForSpark(
   if (table === undefined)
     throw unsupported("Spark runs only changes to a table that exists.", "Run this one without Spark.");
   const { planOnSpark } = await import("../../format/spark");
-  const estimate = (): Promise<Plan> => planLocally(target, operation, work);
+  const estimate = (): Promise<Plan> => planToPreview(target, operation, work);
   const plan = await planOnSpark(endpoint, sparkTableOf(route, table), operation, estimate, work);
   return { ...plan, preview: { ...plan.preview, engine: "spark" } };
 }

@@ -1,9 +1,9 @@
 // The plan of every clean-up that only removes files.
 // Apply lists the files again, and removes only those that the preview also listed.
-import { bytesText, countText, numberText } from "../../base/display";
+import { bytesText, countText } from "../../base/display";
 import { invalid } from "../../base/errors";
-import { type Outcome, type Plan, unchangedPlan } from "../../model/plan";
-import type { Preview } from "../../model/preview";
+import { type Outcome, type Plan, unchangedPlan, withPreview } from "../../model/plan";
+import type { Figure, Listing } from "../../model/preview";
 import type { ResultSet } from "../../model/result";
 import type { Cell } from "../../model/value";
 import type { Work } from "../../model/work";
@@ -14,9 +14,10 @@ import { recordLocation } from "./records";
 import { type Handled, type Removable, deleteFiles, outcomeOf, quarantineFiles } from "./removal";
 import { changePlan } from "../plans";
 
-const ROWS_SHOWN = 1000;
-
 export const TABLE_REPLACED = { kind: "stale", reason: "Another table has replaced this one." } as const;
+
+/** The name of a figure. */
+export const VERSIONS_LOST = "Versions lost";
 
 export const SHARED_FILES =
   "A clone of this table, or a table that imported its files, may still use them. This table's metadata cannot tell.";
@@ -27,6 +28,10 @@ export interface Candidates {
   readonly files: readonly FileUsage[];
   readonly details: readonly string[];
   readonly warnings: readonly string[];
+  /** A sentence on the retention, and on what it protects. */
+  readonly retention: string;
+  /** The versions that cannot be read without the files. */
+  readonly versionsLost?: Listing;
 }
 
 interface CleanUp {
@@ -51,27 +56,39 @@ export function amountText(files: readonly Removable[], noun = "file"): string {
   return `${countText(files.length, noun)} (${bytesText(bytesOf(files))})`;
 }
 
+/** `retention` is such as `The retention of 7 days`, and `young` are the unused files that are younger. */
+export function retentionText(retention: string, young: readonly Removable[]): string {
+  return young.length === 0
+    ? `${retention} holds nothing back.`
+    : `${retention} protects ${amountText(young, "younger file")}.`;
+}
+
+/** The totals of a clean-up that deletes files, or that moves them to the quarantine. */
+export function removalFigures(files: readonly Removable[], isMoving = false): Figure[] {
+  return [
+    { name: isMoving ? "Files moved" : "Files deleted", after: files.length },
+    { name: isMoving ? "Size moved" : "Space freed", unit: "bytes", after: bytesOf(files) },
+  ];
+}
+
 /** `columns` gives each one's type by its name. */
 export function listingOf<Item>(
   title: string,
   items: readonly Item[],
   columns: Readonly<Record<string, string>>,
   rowOf: (item: Item) => Cell[],
-): Preview["listing"] {
+): Listing {
   return {
-    title:
-      items.length > ROWS_SHOWN
-        ? `${title}: the first ${numberText(ROWS_SHOWN)} of ${numberText(items.length)}`
-        : title,
+    title,
     columns: Object.entries(columns).map(([name, type]) => ({ name, type })),
-    rows: items.slice(0, ROWS_SHOWN).map(rowOf),
+    rows: items.map(rowOf),
   };
 }
 
 export function fileListing(
   title: string,
   files: readonly Pick<FileUsage, "path" | "size" | "modifiedMs">[],
-): Preview["listing"] {
+): Listing {
   return listingOf(title, files, { path: "string", bytes: "long", modified: "timestamptz" }, (file) => [
     file.path,
     String(file.size),
@@ -110,7 +127,12 @@ export function ensureOwnQuarantine(folder: FolderListing): void {
 export async function planCleanUp(cleanUp: CleanUp, work: Work): Promise<Plan> {
   const { noun, change, column, resultLocation } = cleanUp;
   const isMoving = change.quarantine === true;
-  const { folder, files, details, warnings } = await cleanUp.find(work);
+  const { folder, files, details, warnings, retention, ...found } = await cleanUp.find(work);
+  const versionsLost = found.versionsLost?.rows.length === 0 ? undefined : found.versionsLost;
+  const figures = [
+    ...removalFigures(files, isMoving),
+    ...(versionsLost === undefined ? [] : [{ name: VERSIONS_LOST, after: versionsLost.rows.length }]),
+  ];
   if (isMoving) ensureOwnQuarantine(folder);
   const { tableId } = folder;
   const resultOf = (chosen: readonly FileUsage[]): ResultSet =>
@@ -121,14 +143,15 @@ export async function planCleanUp(cleanUp: CleanUp, work: Work): Promise<Plan> {
         : [resultLocation],
     );
 
-  if (files.length === 0 || change.dryRun === true) {
-    const found = `Found ${amountText(files, noun)} to ${isMoving ? "move to the quarantine" : "delete"}. A dry run removes nothing.`;
-    const plan = unchangedPlan(
-      files.length === 0 ? `No ${noun} is old enough to remove.` : found,
-      resultOf(files),
-    );
-    const listing = files.length === 0 ? undefined : fileListing("Files that would be removed", files);
-    return { ...plan, preview: { ...plan.preview, details, warnings, listing } };
+  if (files.length === 0) {
+    const plan = unchangedPlan(`No ${noun} is old enough to remove. ${retention}`, resultOf(files));
+    return withPreview(plan, { details, warnings });
+  }
+  const shown = { details: [...details, retention], figures, versionsLost };
+  if (change.dryRun === true) {
+    const summary = `Found ${amountText(files, noun)} to ${isMoving ? "move to the quarantine" : "delete"}. A dry run removes nothing.`;
+    const listing = fileListing("Files that would be removed", files);
+    return withPreview(unchangedPlan(summary, resultOf(files)), { ...shown, warnings, listing });
   }
 
   async function apply(applying: Work): Promise<Outcome> {
@@ -155,8 +178,9 @@ export async function planCleanUp(cleanUp: CleanUp, work: Work): Promise<Plan> {
     summary: isMoving
       ? `Move ${amountText(files, noun)} to the quarantine.`
       : `Delete ${amountText(files, noun)}.`,
+    ...shown,
     details: [
-      ...details,
+      ...shown.details,
       ...(isMoving ? ["Restore puts them back. They take up space until Purge deletes them."] : []),
     ],
     warnings: [...(isMoving ? [] : ["This cannot be undone."]), ...warnings],

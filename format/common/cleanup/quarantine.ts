@@ -187,6 +187,14 @@ export async function planRestoreOrPurge(
     summary: `${isPurge ? "Delete" : "Restore"} ${filesText(files)} from the quarantine.`,
     details: batches.map((batch) => `Batch ${batch.id}: ${filesText(batch.files)}.`),
     warnings: isPurge ? ["This cannot be undone.", SHARED_FILES] : [],
+    figures: [
+      { name: isPurge ? "Files deleted" : "Files restored", after: withoutChecksums(files).length },
+      {
+        name: isPurge ? "Space freed" : "Size restored",
+        unit: "bytes",
+        after: sumOf(files, ({ size }) => size),
+      },
+    ],
     listing: fileListing(isPurge ? "Files to delete" : "Files to restore", withoutChecksums(files)),
   });
 }

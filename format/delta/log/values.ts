@@ -95,6 +95,11 @@ export function partitionOf(file: LogFile, metadata: TableMetadata): (string | n
   );
 }
 
+/** Such as `region=eu/day=2026-03-01`. Empty for an unpartitioned table. */
+export function partitionName({ partitionFields }: TableMetadata, texts: readonly (string | null)[]): string {
+  return partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/");
+}
+
 export function groupByPartition(files: Iterable<LogFile>, metadata: TableMetadata): LogFile[][] {
   return [...groupBy(files, (file) => JSON.stringify(partitionOf(file, metadata))).values()];
 }

@@ -19,7 +19,14 @@ import { readActions } from "../log/replay";
 import { DAY_MS, checkpointInterval, logRetentionMs, targetFileBytes } from "../log/table-properties";
 import type { DeltaSource } from "../log/source";
 import { TABLE_FEATURES } from "../log/table-features";
-import { groupByPartition, partitionOf, partitionValue, recordCount, zonelessText } from "../log/values";
+import {
+  groupByPartition,
+  partitionName,
+  partitionOf,
+  partitionValue,
+  recordCount,
+  zonelessText,
+} from "../log/values";
 
 export function fileAndRowCounts(files: readonly LogFile[]): FileAndRowCounts {
   return {
@@ -40,7 +47,7 @@ function partitionMetrics(files: readonly LogFile[], metadata: TableMetadata): P
   );
   return {
     ...fileAndRowCounts(files),
-    name: metadata.partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
+    name: partitionName(metadata, texts),
     where: tests.join(" AND "),
     fileSizes: files.map(({ sizeBytes }) => sizeBytes),
   };

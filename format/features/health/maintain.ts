@@ -13,6 +13,7 @@ import { withNotes } from "../../model/preview-notes";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { checkHealth } from "./checks";
+import { combinedPreview } from "./maintain-preview";
 
 /** What each step does, by its title. */
 const ACTIONS = {
@@ -261,10 +262,6 @@ export async function planMaintenance(
   const planned = await planSteps(table, maintain, work, (change) => table.plan(change, work));
   const { steps } = planned;
   const active = steps.filter(({ plan }) => plan.preview.changesTable);
-  const listings = active.flatMap(({ title, plan: { preview } }) =>
-    (preview.listing?.rows ?? []).map(([first = null]) => [title, first]),
-  );
-  const columns = ["step", "what goes"].map((name) => ({ name, type: "string" }));
   return {
     preview: {
       summary: summaryOf(active),
@@ -274,14 +271,7 @@ export async function planMaintenance(
         ),
       ),
       warnings: steps.flatMap(({ title, plan }) => plan.preview.warnings.map((line) => `${title}: ${line}`)),
-      listing:
-        listings.length === 0
-          ? undefined
-          : {
-              title: active.flatMap(({ plan }) => plan.preview.listing?.title ?? []).join("; "),
-              columns,
-              rows: listings,
-            },
+      ...combinedPreview(active.map(({ title, plan }) => ({ title, preview: plan.preview }))),
       bytesRead: sumOf(active, ({ plan }) => plan.preview.bytesRead ?? 0),
       changesTable: active.length > 0,
     },

@@ -43,6 +43,14 @@ function columnFeatures({ schema, specs }: Metadata): FeatureUse[] {
   });
 }
 
+/** Those that the metadata file alone shows. */
+export function declaredFeatures(metadata: Metadata): FeatureUse[] {
+  return [
+    { id: `v${metadata.formatVersion}`, detail: "", concerns: ["read", "write"] },
+    ...columnFeatures(metadata),
+  ];
+}
+
 export async function featuresOf(source: TableSource, { signal, report }: Work): Promise<FeatureUse[]> {
   const { metadata } = source;
   report({ message: "Reading manifests" });
@@ -52,8 +60,7 @@ export async function featuresOf(source: TableSource, { signal, report }: Work):
     for (const id of entries.flatMap(({ file }) => fileFeatures(file)))
       counts.set(id, (counts.get(id) ?? 0) + 1);
   return [
-    { id: `v${metadata.formatVersion}`, detail: "", concerns: ["read", "write"] },
-    ...columnFeatures(metadata),
+    ...declaredFeatures(metadata),
     // These concern only readers, because an append opens no existing file.
     ...[...counts].map(([id, count]): FeatureUse => ({
       id,

@@ -1,5 +1,5 @@
 // Deletes the log from before the newest checkpoint that is past the table's log retention.
-import { instantText } from "../../../base/display";
+import { countText, durationText, instantText } from "../../../base/display";
 import { asTableError, invalid } from "../../../base/errors";
 import {
   type FileUsage,
@@ -11,7 +11,7 @@ import {
 } from "../../../common/cleanup/file-usage";
 import type { FolderListing } from "../../../common/cleanup/guards";
 import { type Handled, deleteFiles } from "../../../common/cleanup/removal";
-import { type Candidates, planCleanUp } from "../../../common/cleanup/plan";
+import { type Candidates, listingOf, planCleanUp } from "../../../common/cleanup/plan";
 import { LOG_FOLDER, isLogFile } from "../../../common/table-folder";
 import { unlessDamaged } from "../../../common/repair/repair";
 import type { OperationOf } from "../../../model/operation";
@@ -142,13 +142,17 @@ export function planLogCleanUp(
     }));
     const source = await reload(opened, change.kind);
     const folder = folderListing(source, listed);
-    const cutoffMs = midnightBefore(nowMs - logRetentionMs(source.snapshot.metadata));
+    const retentionMs = logRetentionMs(source.snapshot.metadata);
+    const cutoffMs = midnightBefore(nowMs - retentionMs);
+    const times = [...(await commitTimes(source, finding.signal))];
+    const young = times.filter(([, time]) => time > cutoffMs);
+    const retention = `The retention of ${durationText(retentionMs)} (delta.logRetentionDuration) protects ${countText(young.length, "younger commit")}.`;
     const first = await firstKept(source, cutoffMs, finding);
     if (first === undefined) {
       const details = [
         `The log must start with a checkpoint, and has no valid one from before ${instantText(cutoffMs)}.`,
       ];
-      return { folder, files: [], details, warnings: [] };
+      return { folder, files: [], details, warnings: [], retention };
     }
 
     const usages = fileUsageOf({ ...folder, isOffLimits: () => false }, new Map()).filter(
@@ -170,6 +174,13 @@ export function planLogCleanUp(
       details: [
         `The log keeps the checkpoint of version ${first}, its commit and all later ones. No data file is touched.`,
       ],
+      retention,
+      versionsLost: listingOf(
+        "Versions that can no longer be read",
+        times.filter(([version]) => version < first).reverse(),
+        { version: "long", committed_at: "timestamptz" },
+        ([version, time]) => [String(version), new Date(time).toISOString()],
+      ),
       warnings:
         old.length === 0 ? [] : [`The versions before ${first} can then no longer be read or restored.`],
     };

@@ -13,7 +13,7 @@ import {
 import type { Work } from "../../../model/work";
 import { normalizeLocation, relativeLocation } from "../../../storage/location";
 import { type LogFile, filesOf } from "../../log/actions";
-import { readCommits } from "../../log/history";
+import { operationOf, readCommits } from "../../log/history";
 import { logFile } from "../../log/listing";
 import { physicalName } from "../../log/schema";
 import type { DeltaSource } from "../../log/source";
@@ -34,6 +34,8 @@ export interface ReachableFiles {
   readonly uses: ReadonlyMap<string, Use>;
   /** One for each data file or deletion vector that has been removed. */
   readonly spans: readonly VersionSpan[];
+  /** When each version was committed, and by what operation. */
+  readonly commits: ReadonlyMap<number, { readonly timestampMs: number; readonly operation: string }>;
   /** The files that a commit added and none removed, but that a faulty checkpoint leaves out. They are kept. */
   readonly missingFromCheckpoint: readonly string[];
 }
@@ -70,10 +72,13 @@ export async function reachableFiles(source: DeltaSource, work: Work): Promise<R
   const removedMs = ({ native }: LogFile, otherwise: number): number =>
     typeof native.deletionTimestamp === "number" ? native.deletionTimestamp : otherwise;
 
+  const commits = new Map<number, { timestampMs: number; operation: string }>();
   const added = new Map<string, { file: LogFile; version: number }>();
   for (const [index, versions] of binPack(listing.commits, COMMITS_AT_ONCE, () => 1).entries()) {
     work.report({ message: "Reading the log", fraction: (index * COMMITS_AT_ONCE) / listing.commits.length });
-    for (const { version, timestampMs, actions } of await readCommits(source, versions, work.signal)) {
+    for (const commit of await readCommits(source, versions, work.signal)) {
+      const { version, timestampMs, actions } = commit;
+      commits.set(version, { timestampMs, operation: operationOf(commit) });
       const committed = (kind: string): LogFile[] =>
         decoding(logFile(root, version, "json"), () => filesOf(root, actions, kind));
       for (const removed of committed("remove")) {
@@ -104,6 +109,7 @@ export async function reachableFiles(source: DeltaSource, work: Work): Promise<R
   return {
     uses: addLiveFiles(uses, source),
     spans,
+    commits,
     missingFromCheckpoint: missingFromCheckpoint.map(({ location }) => location),
   };
 }

@@ -1,7 +1,13 @@
-import { countText, instantText, listText } from "../../../base/display";
+import { countText, durationText, instantText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
-import { type Candidates, SHARED_FILES, amountText, planCleanUp } from "../../../common/cleanup/plan";
+import {
+  type Candidates,
+  SHARED_FILES,
+  listingOf,
+  planCleanUp,
+  retentionText,
+} from "../../../common/cleanup/plan";
 import { namesText } from "../../../common/repair/repair";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -14,6 +20,7 @@ import { vacuumKeepsUntil, versionsKeptUntil } from "./reachable-files";
 
 const HOUR_MS = 3_600_000;
 const SAFE_RETENTION_MS = 7 * 24 * HOUR_MS;
+const VERSION_COLUMNS = { version: "long", committed_at: "timestamptz", operation: "string" };
 
 function retentionMsOf({ snapshot }: DeltaSource, retainHours: number | undefined): number {
   const least = tombstoneRetentionMs(snapshot.metadata);
@@ -59,10 +66,24 @@ export function planVacuum(opened: DeltaSource, change: OperationOf<"vacuum">, w
       files,
       details: [
         `It removes the files that were written before ${instantText(cutoffMs)} and that no version since then uses.`,
-        ...(young.length === 0
-          ? []
-          : [`Unused by the current version, but still within the retention: ${amountText(young)}.`]),
       ],
+      retention: retentionText(
+        `The retention of ${durationText(retentionMs)}${change.retainHours === undefined ? " (delta.deletedFileRetentionDuration)" : ""}`,
+        young,
+      ),
+      versionsLost: listingOf(
+        "Versions that can no longer be read",
+        lost.toReversed(),
+        VERSION_COLUMNS,
+        (version) => {
+          const commit = reachable.commits.get(version);
+          return [
+            String(version),
+            commit ? new Date(commit.timestampMs).toISOString() : null,
+            commit?.operation ?? null,
+          ];
+        },
+      ),
       warnings: files.length === 0 ? warnings : [...warnings, SHARED_FILES],
     };
   }

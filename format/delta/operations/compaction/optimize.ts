@@ -8,16 +8,18 @@ import { readParquetFooter } from "../../../codec/parquet/footer";
 import { type Session, filePredicate, readLiveRows, rewriteGroups, writeInOrder } from "../../../engine";
 import type { RowOrder } from "../../../model/file-layout";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { type Plan, unchangedPlan, withPreview } from "../../../model/plan";
 import { NO_FIELD_ID, allFields } from "../../../model/schema";
 import type { Work } from "../../../model/work";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { type Destination, type NewFile, adoptFile, writeOptionsAt } from "../../commit/data-files";
 import { countsResult } from "../../../common/plans";
+import { type LayoutPreview, REWRITE_NOTE, cutInto, layoutPreview } from "../../../common/preview/layout";
 import { areDeletesDue } from "../../../common/health/thresholds";
 import { type Edit, planOf } from "../../commit/plans";
 import { type LogFile, type TableMetadata, bytesOf } from "../../log/actions";
 import { targetFileBytes } from "../../log/table-properties";
+import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { groupByPartition, partitionOf, recordCount } from "../../log/values";
 import { CHANGE_TYPE } from "../../scan/changes";
@@ -25,6 +27,7 @@ import { columnIdentifier, scanFileOf, stateOf } from "../../scan/scan";
 import { fileMightMatch } from "../../scan/skipping";
 import { bindOrder } from "./order";
 import { fileAndRowCounts } from "../../views/health-metrics";
+import { sizedFiles } from "../../views/sized-files";
 
 const NOTHING_REWRITTEN = countsResult({ numFilesAdded: 0, numFilesRemoved: 0 });
 
@@ -119,6 +122,20 @@ async function selectedFiles(
   return [...files.values()].filter((file) => fileMightMatch(file, predicate, metadata));
 }
 
+function layoutAfter(snapshot: Snapshot, bins: readonly (readonly LogFile[])[]): LayoutPreview {
+  const [sized, removed] = [sizedFiles(snapshot), new Set(bins.flat())];
+  const kept = [...sized].flatMap(([file, size]) => (removed.has(file) ? [] : [size]));
+  const written = bins.map((bin) => {
+    const { partition } = present(bin[0] && sized.get(bin[0]), "a file");
+    return cutInto(partition, sumOf(bin, liveBytesOf), targetFileBytes(snapshot.metadata));
+  });
+  const layout = layoutPreview([...sized.values()], [...kept, ...written], { note: REWRITE_NOTE });
+  const withVectors = [...sized.keys()].filter(({ vector }) => vector !== undefined);
+  const left = withVectors.filter((file) => !removed.has(file));
+  const vectors = { name: "Deletion vectors", before: withVectors.length, after: left.length };
+  return { ...layout, figures: vectors.before === 0 ? layout.figures : [...layout.figures, vectors] };
+}
+
 /** `description` names the kind of rewrite, for the commit and the preview. */
 function planRewrite(
   source: DeltaSource,
@@ -173,7 +190,7 @@ function planRewrite(
       };
     },
   });
-  return withBytesRead(plan, bytesOf(removed));
+  return withPreview(plan, { ...layoutAfter(source.snapshot, bins), bytesRead: bytesOf(removed) });
 }
 
 function ensureNoOptions(statement: string, options: readonly unknown[] = []): void {

@@ -11,7 +11,7 @@ import { partitionColumnsFor } from "../../constraints/definition";
 import { type TableMetadata, metadataFrom } from "../../log/actions";
 import type { Snapshot } from "../../log/replay";
 import { physicalName } from "../../log/schema";
-import { boundToJson } from "../../log/values";
+import { boundToJson, partitionName, partitionValueText } from "../../log/values";
 import { columnRange } from "../../scan/skipping";
 import { bindOrder } from "./order";
 
@@ -80,6 +80,11 @@ export function proposedLayoutOf(
     targetBytes: targetFileBytes ?? writing.targetBytes,
     writing,
     statements: statementsOf(proposal, repartitions),
+    partitionName: (values) =>
+      partitionName(
+        metadata,
+        metadata.partitionFields.map((field, index) => partitionValueText(field, values[index] ?? null)),
+      ),
     reads: ({ partition, statistics }, filter) =>
       mightMatch(filter, (fieldId) => {
         const index = metadata.partitionFields.findIndex(({ id }) => id === fieldId);

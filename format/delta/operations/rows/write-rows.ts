@@ -5,6 +5,7 @@ import { invalid, unsupported } from "../../../base/errors";
 import { type JsonObject, printJson } from "../../../base/json";
 import { countsResult } from "../../../common/plans";
 import { withChangedRows } from "../../../common/rows/changed-rows";
+import { cutInto, layoutPreview } from "../../../common/preview/layout";
 import {
   type RowPreview,
   filesText,
@@ -23,7 +24,7 @@ import {
   stagedRows,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, unchangedPlan, withBytesRead } from "../../../model/plan";
+import { type Plan, unchangedPlan, withPreview } from "../../../model/plan";
 import { ANY_ROW } from "../../../model/predicate";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
@@ -35,9 +36,11 @@ import { partitionColumnsFor } from "../../constraints/definition";
 import { generatedColumns } from "../../constraints/row-rules";
 import { type LogFile, type TableMetadata, bytesOf, isEnabled, metadataFrom } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
-import { zonelessText } from "../../log/values";
+import { partitionName, zonelessText } from "../../log/values";
+import { targetFileBytes } from "../../log/table-properties";
 import { CHANGE_FEED } from "../../scan/changes";
 import { stateOf } from "../../scan/scan";
+import { sizedFiles } from "../../views/sized-files";
 import { evolutionRules, evolved } from "./evolved";
 
 /** Delta cannot tell an empty partition value from null. */
@@ -54,11 +57,9 @@ export function emptyValueWarnings(metadata: TableMetadata, { partitions }: Stag
 }
 
 /** Empty for an unpartitioned table. */
-export function partitionNames({ partitionFields }: TableMetadata, { partitions }: Staged): string[] {
-  if (partitionFields.length === 0) return [];
-  return partitions.map(({ texts }) =>
-    partitionFields.map(({ name }, index) => `${name}=${texts[index] ?? "null"}`).join("/"),
-  );
+export function partitionNames(metadata: TableMetadata, { partitions }: Staged): string[] {
+  if (metadata.partitionFields.length === 0) return [];
+  return partitions.map(({ texts }) => partitionName(metadata, texts));
 }
 
 /** The metrics of a WRITE commit, under Spark's names. An append has no `removed`. */
@@ -190,6 +191,16 @@ export function planRepartition(
           : []),
       ],
     };
-    return withBytesRead(planWrite(source, session, metadata, staged, edit, true), bytesOf(removed));
+    const bytesRead = bytesOf(removed);
+    const written = staged.partitions.map(({ texts, rowCount }) =>
+      cutInto(
+        partitionName(metadata, texts),
+        (bytesRead * rowCount) / staged.rowCount,
+        targetFileBytes(metadata),
+      ),
+    );
+    const note = "The sizes afterwards are estimates, from each partition's share of the rows.";
+    const layout = layoutPreview([...sizedFiles(snapshot).values()], written, { note });
+    return withPreview(planWrite(source, session, metadata, staged, edit, true), { ...layout, bytesRead });
   });
 }

@@ -5,16 +5,29 @@ import { offerOf } from "../../../model/offer";
 import type { Preview } from "../../../model/preview";
 import type { ResultSet } from "../../../model/result";
 import { timestampMsOf } from "../../../base/time";
-import { bytesText, countText, listText, numberText } from "../../../base/display";
+import { bytesText, countText, durationText, instantText, listText, numberText } from "../../../base/display";
 import { type FileUsage, bytesOf } from "../../../common/cleanup/file-usage";
-import { SHARED_FILES, amountText, listingOf } from "../../../common/cleanup/plan";
+import {
+  SHARED_FILES,
+  VERSIONS_LOST,
+  amountText,
+  fileListing,
+  listingOf,
+  removalFigures,
+} from "../../../common/cleanup/plan";
 import { type ChangePreview, countsResult } from "../../../common/plans";
 import { type Update, documentAfter } from "../../commit/updates";
 import { diffOf } from "../../commit/plans";
 import type { Metadata, Snapshot } from "../../metadata/metadata";
 import { newestFirst, operationOf, snapshotDescription } from "../../metadata/versions";
 import type { TableSource } from "../../metadata/source";
-import { MAX_REF_AGE, type RetentionPolicy, keptUntilOf, snapshotAgeMs } from "../../metadata/retention";
+import {
+  MAX_REF_AGE,
+  MAX_SNAPSHOT_AGE,
+  type RetentionPolicy,
+  keptUntilOf,
+  snapshotAgeMs,
+} from "../../metadata/retention";
 import { type ReachableFiles, type Role, statisticsFiles } from "./reachable-files";
 import { relativeLocation } from "../../../storage/location";
 
@@ -99,6 +112,29 @@ export function resultOf(files: readonly FileUsage[], roles: ReachableFiles["rol
   );
 }
 
+/** Why an expiry that takes nothing keeps each snapshot. */
+export function nothingExpiresText(
+  { snapshots }: Metadata,
+  { olderThan }: OperationOf<"expire-snapshots">,
+  { cutoffMs }: Expiry,
+  nowMs: number,
+): string {
+  if (snapshots.size === 0) return "No snapshot can expire: the table has none.";
+  const young = [...snapshots.values()].filter(({ timestampMs }) => timestampMs >= cutoffMs).length;
+  const retention =
+    olderThan === undefined
+      ? `The retention of ${durationText(nowMs - cutoffMs)} (${MAX_SNAPSHOT_AGE})`
+      : `The cutoff of ${instantText(cutoffMs)}`;
+  return [
+    "No snapshot can expire.",
+    young > 0 && `${retention} protects ${countText(young, "younger snapshot")}.`,
+    young < snapshots.size &&
+      `Branches, tags and the least number to retain keep ${countText(snapshots.size - young, "snapshot")} from before ${instantText(cutoffMs)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 function tagOffer({ refs, properties }: Metadata, newest: Snapshot): Preview["offer"] {
   const day = `before-expiry-${new Date().toISOString().slice(0, 10)}`;
   const name = refs.has(day) ? `${day}-${newest.id}` : day;
@@ -154,7 +190,12 @@ export function previewOf(
       isForecast || expired.length > MAX_SNAPSHOTS_IN_DIFF
         ? undefined
         : diffOf(metadata.document, documentAfter(source, updatesOf(source, expiry))),
-    listing: listingOf("Snapshots that expire", expired, columns, (snapshot) => [
+    figures: [
+      { name: VERSIONS_LOST, after: expired.length },
+      ...removalFigures(files).map((figure) => ({ ...figure, isEstimate: isForecast })),
+    ],
+    listing: fileListing("Files to delete", files),
+    versionsLost: listingOf("Snapshots that expire", expired, columns, (snapshot) => [
       String(snapshot.id),
       new Date(snapshot.timestampMs).toISOString(),
       operationOf(snapshot),

@@ -1,5 +1,4 @@
 // Expiry commits first. Then it reloads the table, and deletes the previewed files that are no longer reachable.
-import { instantText } from "../../../base/display";
 import { asTableError, invalid } from "../../../base/errors";
 import type { FileUsage } from "../../../common/cleanup/file-usage";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
@@ -22,6 +21,7 @@ import {
   ensureExpirable,
   expiredText,
   expiryOf,
+  nothingExpiresText,
   previewOf,
   resultOf,
   updatesOf,
@@ -96,10 +96,8 @@ export async function planExpiry(
     ...policy,
     awaitsCommit: afterCompaction !== undefined,
   });
-  if (updatesOf(source, expiry).length === 0) {
-    const summary = `No snapshot can expire: each is from ${instantText(expiry.cutoffMs)} or later, or is kept by a branch or tag.`;
-    return unchangedPlan(summary, resultOf([], new Map()));
-  }
+  if (updatesOf(source, expiry).length === 0)
+    return unchangedPlan(nothingExpiresText(source.metadata, change, expiry, nowMs), resultOf([], new Map()));
 
   const reachable = await reachableDespiteDamage(source, expiry, work);
   const { roles, damage } = reachable;

@@ -1,9 +1,9 @@
-import { instantText } from "../../../base/display";
+import { durationText, instantText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import { timestampMsOf } from "../../../base/time";
 import { writtenMs } from "../../../common/cleanup/file-usage";
 import { checkedFileUsage } from "../../../common/cleanup/guards";
-import { type Candidates, SHARED_FILES, amountText, planCleanUp } from "../../../common/cleanup/plan";
+import { type Candidates, SHARED_FILES, planCleanUp, retentionText } from "../../../common/cleanup/plan";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
@@ -57,10 +57,13 @@ export function planOrphanRemoval(
       files,
       details: [
         `It removes the files that no snapshot uses and that were written before ${instantText(cutoffMs)}.`,
-        ...(young.length === 0
-          ? []
-          : [`Keeps ${amountText(young, "newer file")}, which a write may yet commit.`]),
       ],
+      retention: retentionText(
+        change.olderThan === undefined
+          ? `The minimum age of ${durationText(ORPHAN_AGE_MS)}, in which a write may yet commit,`
+          : `The cutoff of ${instantText(cutoffMs)}`,
+        young,
+      ),
       warnings: files.length === 0 ? warnings : [...warnings, SHARED_FILES],
     };
   }

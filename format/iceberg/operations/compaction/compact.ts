@@ -15,7 +15,7 @@ import {
   writePartition,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan } from "../../../model/plan";
+import { type Plan, withPreview } from "../../../model/plan";
 import type { ResultSet } from "../../../model/result";
 import type { Work } from "../../../model/work";
 import { withSqlNames } from "../../../sql/duckdb/sql-text";
@@ -46,6 +46,7 @@ import { scanFileMaker, stateOf } from "../../scan/scan";
 import { ensureColumnsMapped } from "../rows/unmapped-columns";
 import { conflictOf, ensureRewritable } from "./checks";
 import { type FileGroup, bytesOf, chooseGroups, totalBytes } from "./groups";
+import { compactionLayout } from "./layout-preview";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type CompactionOptions, compactionOptions } from "./options";
 import { type CompactionOrder, bindOrder } from "./order";
@@ -292,5 +293,9 @@ export async function planCompaction(
   const removed = removedWith(planned, entriesOf(groups), []);
   const preview = describe(planned, groups, removed, output);
   const warnings = [...(preview.warnings ?? []), ...misspelt.warnings];
-  return planRewrite(base, rewrite, removed, { ...preview, warnings });
+  const plan = planRewrite(base, rewrite, removed, { ...preview, warnings });
+  if (removed.length === 0) return plan;
+  const droppedDeletes = removed.length - entriesOf(groups).length;
+  const result = { output: output.target.metadata, targetBytes: options.targetBytes, droppedDeletes };
+  return withPreview(plan, await compactionLayout(planned, groups, result, { signal, report }));
 }

@@ -6,7 +6,7 @@ import type { LayoutProposal, ProposedLayout } from "../../../model/layout-propo
 import type { OperationOf } from "../../../model/operation";
 import { layoutOf, metricsOf, tupleOf, writeOptions } from "../../commit/data-files";
 import { type Metadata, type PartitionSpec, lineageFields } from "../../metadata/metadata";
-import { specText } from "../../metadata/partitioning";
+import { partitionText, specText } from "../../metadata/partitioning";
 import { prunersFor } from "../../scan/pruning";
 import { specFields } from "../schema/partitioning";
 import { bindOrder } from "./order";
@@ -60,6 +60,7 @@ export function proposedLayoutOf(current: Metadata, proposal: LayoutProposal): P
     targetBytes: proposal.targetFileBytes ?? writing.targetBytes,
     writing,
     statements: statementsOf(proposal, order),
+    partitionName: (values) => partitionText(metadata, spec, tupleOf(metadata, values)),
     reads({ partition, statistics }, filter) {
       const { keepsPartition, keepsColumns } = prunerOf(filter);
       const written = {

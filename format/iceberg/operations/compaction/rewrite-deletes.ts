@@ -6,7 +6,7 @@ import type { NewFiles } from "../../../common/commit/new-files";
 import { memoized } from "../../../common/memoized";
 import { type Session, type TouchedFile, deletedPositionQueries, filePredicate } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan } from "../../../model/plan";
+import { type Plan, withPreview } from "../../../model/plan";
 import type { ResultSet } from "../../../model/result";
 import { ensureReadable } from "../../../model/scan";
 import type { Work } from "../../../model/work";
@@ -25,11 +25,15 @@ import { prunerFor } from "../../scan/pruning";
 import { scanFileMaker, stateOf } from "../../scan/scan";
 import { writeDeleteFiles } from "../rows/write-deletes";
 import { type FileGroup, bytesOf, groupsBySize, scheduled, totalBytes } from "./groups";
+import { deleteRewriteLayout } from "./layout-preview";
 import { findMisspelt, misspellingWarnings } from "./misspelt-deletes";
 import { type RewriteOptions, deleteRewriteOptions } from "./options";
 import { type Rewrite, entriesOf, planRewrite } from "./rewrite-commits";
 
 const usesVectors = ({ source }: LiveFiles): boolean => source.metadata.formatVersion >= 3;
+
+const isPerFile = ({ source }: LiveFiles): boolean =>
+  source.metadata.properties.get("write.delete.granularity")?.toLowerCase() !== "partition";
 
 function positionDeletesOf({ index }: LiveFiles, data: ManifestEntry): ManifestEntry[] {
   return allDeletes({ ...index.deletesFor(data), equalities: [] });
@@ -58,11 +62,9 @@ function chooseGroups(
   options: RewriteOptions,
 ): FileGroup[] {
   const needed = selected.filter((entry) => !isDeletionVector(entry.file) && !isDangling(live, entry));
-  const isPerFile =
-    live.source.metadata.properties.get("write.delete.granularity")?.toLowerCase() !== "partition";
   /** Whether the only delete file of one data file would just be written again. */
   const isAlreadyMerged = (entry: ManifestEntry): boolean =>
-    isPerFile &&
+    isPerFile(live) &&
     !options.rewriteAll &&
     live.index.targetOf(entry) !== undefined &&
     targetsOf(live, [entry]).every((data) => positionDeletesOf(live, data).length === 1);
@@ -269,5 +271,11 @@ export async function planDeleteRewrite(
   };
   const removed = inputs.map(({ file }) => file);
   const warnings = misspellingWarnings(misspelt, "It is left as it is.");
-  return planRewrite(base, rewrite, removed, { ...describe(planned, inputs, options), warnings });
+  const plan = planRewrite(base, rewrite, removed, { ...describe(planned, inputs, options), warnings });
+  function filesFrom(entries: readonly ManifestEntry[]): number {
+    const targets = targetsOf(planned, entries).length;
+    if (usesVectors(planned) || isPerFile(planned)) return targets;
+    return Math.min(targets, Math.ceil(bytesOf(entries) / options.targetBytes));
+  }
+  return removed.length === 0 ? plan : withPreview(plan, deleteRewriteLayout(planned, groups, filesFrom));
 }

@@ -3,7 +3,8 @@ import { groupBy, sumOf } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { bytesText, countText } from "../../../base/display";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan } from "../../../model/plan";
+import { type Plan, withPreview } from "../../../model/plan";
+import type { Comparison } from "../../../model/preview";
 import { compareScalars } from "../../../model/value";
 import type { Work } from "../../../model/work";
 import { fileName } from "../../../storage/location";
@@ -19,7 +20,9 @@ import {
   mayHaveLiveFiles,
 } from "../../manifests/model";
 import { readLiveEntries, readManifestList } from "../../manifests/read";
+import { partitionText } from "../../metadata/partitioning";
 import { targetManifestBytes } from "../../metadata/settings";
+import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import type { TableSource } from "../../metadata/source";
 import { partitionKeyOf } from "../../scan/delete-index";
 import { ensureKnownSpec, requestedSpec } from "../../scan/live-files";
@@ -83,6 +86,42 @@ function conflictOf(replaced: readonly Manifest[], current: readonly Manifest[])
   return undefined;
 }
 
+const MANIFESTS_SHOWN = 500;
+
+function manifestsComparison(
+  metadata: Metadata,
+  spec: PartitionSpec,
+  { replaced, groups }: Regrouping,
+): Comparison {
+  function rangeText(group: readonly ManifestEntry[]): string {
+    const ends = [group[0], group.at(-1)].map(
+      (entry) => entry && partitionText(metadata, spec, entry.file.partition),
+    );
+    return [...new Set(ends)].filter(Boolean).join(" to ");
+  }
+  return {
+    title: "Manifests",
+    columns: [
+      { name: "manifest", type: "string" },
+      { name: "files listed", type: "int" },
+    ],
+    rows: [
+      ...groups.slice(0, MANIFESTS_SHOWN).map((group) => ({
+        change: "inserted" as const,
+        cells: [["new", rangeText(group)].filter(Boolean).join(": "), group.length],
+      })),
+      ...replaced.slice(0, MANIFESTS_SHOWN).map(({ path, files }) => ({
+        change: "deleted" as const,
+        cells: [fileName(path), files.added === undefined ? null : files.added + (files.existing ?? 0)],
+      })),
+    ],
+    note:
+      Math.max(replaced.length, groups.length) > MANIFESTS_SHOWN
+        ? `It lists at most ${MANIFESTS_SHOWN} new manifests, and as many old ones.`
+        : undefined,
+  };
+}
+
 export async function planManifestRewrite(
   base: CommitBase,
   change: OperationOf<"rewrite-manifests">,
@@ -143,5 +182,8 @@ export async function planManifestRewrite(
     details: [...details, "No data file or delete file changes."],
     result,
   };
-  return planOf(base, edit, pending);
+  return withPreview(planOf(base, edit, pending), {
+    figures: [{ name: "Manifests", before: all.length, after: all.length - replaced.length + groups.length }],
+    comparisons: [manifestsComparison(metadata, spec, regrouping)],
+  });
 }

@@ -159,7 +159,8 @@ describe("expiry", () => {
         [step.cutoffMs - 1, retention[index - 1]],
       ]) {
         await using plan = await table.plan(`CALL system.expire_snapshots('t', ${timestamp(cutoffMs)})`);
-        expect(plan.preview.listing?.rows.length).toBe(expected?.versionsLost);
+        expect(plan.preview.versionsLost?.rows.length).toBe(expected?.versionsLost);
+        expect(plan.preview.listing?.rows.length).toBe(expected?.filesFreed);
         if (expected === undefined) continue;
         expect(plan.preview.summary).toContain(`delete ${expected.filesFreed} files`);
         expect(plan.preview.details[0]).toContain(

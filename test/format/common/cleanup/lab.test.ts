@@ -22,7 +22,7 @@ test("30 commits, a tag, compaction, expiry and orphan removal", async () => {
 
   const before = sizesOf(table);
   await using plan = await table.plan(EXPIRE);
-  expect(plan.preview.listing.rows).toHaveLength(29);
+  expect(plan.preview.versionsLost.rows).toHaveLength(29);
   const outcome = await plan.apply(work);
   const after = sizesOf(table);
   const freed = [...before].reduce((sum, [file, size]) => sum + (after.has(file) ? 0 : size), 0);
