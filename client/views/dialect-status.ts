@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { DIALECT_TITLES, type DialectInForce, SQL_LANGUAGE, dialectRequest } from "../../server/protocol";
 import type { Server } from "../base/server";
 import type { ConnectionList } from "../tables/connection-list";
-import { FILE_EDITOR } from "./file-editor";
+import { FILE_EDITORS } from "./file-editor";
 import type { TableTree } from "./tree";
 
 const PAUSE_MS = 150;
@@ -16,7 +16,7 @@ function activeScript(): vscode.TextEditor | undefined {
 
 function isOwnTabActive(): boolean {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  if (input instanceof vscode.TabInputCustom) return input.viewType === FILE_EDITOR;
+  if (input instanceof vscode.TabInputCustom) return FILE_EDITORS.includes(input.viewType);
   return input instanceof vscode.TabInputWebview && input.viewType.includes("lakescope.");
 }
 

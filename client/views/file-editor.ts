@@ -6,6 +6,8 @@ import { watchPattern } from "../base/watching";
 import { openChannel, type Channel, type Handlers } from "./channel";
 
 export const FILE_EDITOR = "lakescope.dataFile";
+/** An editor is the default for all of its patterns or none. The second is only offered: a `.stats` may be any text. */
+export const FILE_EDITORS = [FILE_EDITOR, "lakescope.otherDataFile"];
 
 /** A file that is being written changes many times a second. */
 const DEBOUNCE_MS = 300;
@@ -17,10 +19,15 @@ export function registerFileEditor(server: Server, extensionUri: vscode.Uri): vs
     resolveCustomEditor: ({ uri }, panel) =>
       showFile(server, uri, panel, openChannel(panel, extensionUri, handlersOf(server, uri))),
   };
-  return vscode.window.registerCustomEditorProvider(FILE_EDITOR, provider, {
+  const options = {
     supportsMultipleEditorsPerDocument: true,
     webviewOptions: { retainContextWhenHidden: true },
-  });
+  };
+  return vscode.Disposable.from(
+    ...FILE_EDITORS.map((viewType) =>
+      vscode.window.registerCustomEditorProvider(viewType, provider, options),
+    ),
+  );
 }
 
 function showFile(server: Server, uri: vscode.Uri, panel: vscode.WebviewPanel, channel: Channel): void {
@@ -46,8 +53,17 @@ function handlersOf(server: Server, uri: vscode.Uri): Handlers {
   const location = isInStore ? `${uri.scheme}://${uri.authority}${uri.path}` : uri.fsPath;
   if (uri.scheme !== "file" && !isInStore) {
     // A `git:` URI has the path of the working copy, which may hold other rows.
-    const message = `This is a ${uri.scheme}: resource, and Lakescope reads only files on disk.`;
-    return { file: () => Promise.reject(unsupported(message, "Save a copy, and open that.")) };
+    const refusal =
+      uri.scheme === "git"
+        ? unsupported(
+            "This version of the file is in Git, and Lakescope reads only files on disk.",
+            'Save it with "git show REVISION:PATH > copy.parquet", and open the copy.',
+          )
+        : unsupported(
+            `This is a ${uri.scheme}: resource, and Lakescope reads only files on disk.`,
+            "Save a copy, and open that.",
+          );
+    return { file: () => Promise.reject(refusal) };
   }
   return {
     file: (_, token) => server.request(fileRequest, { location }, token),

@@ -30,7 +30,9 @@ export function FilePage({ screen }: { readonly screen: FileScreen }): JSX.Eleme
     return (
       <main class="page unopened">
         {answer?.failure === undefined ? (
-          <div class="sheet" aria-busy="true" />
+          <p class="waiting" role="status">
+            Opening the file…
+          </p>
         ) : (
           <FailureNotice failure={answer.failure} onRetry={() => setAttempt(attempt + 1)} />
         )}

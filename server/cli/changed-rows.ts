@@ -20,7 +20,9 @@ export function rowLines(columns: readonly ResultColumn[], found: RowChanges): s
   const shown = rows.map(({ change, cells, before = [], changed = [] }) => [
     MARKERS[change],
     ...cells.map((cell, at) =>
-      changed.includes(at) ? `${cellText(before[at] ?? null)} → ${cellText(cell)}` : cell,
+      changed.includes(at)
+        ? [before[at] ?? null, cell].map((each) => cellText(each, columns[at]?.type)).join(" → ")
+        : cell,
     ),
   ]);
   const more = inserted + deleted + updated - rows.length;

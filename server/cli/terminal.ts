@@ -2,6 +2,7 @@
 import path from "node:path";
 import stringWidth from "string-width";
 import type { Refusal, TableError } from "../../format/base/errors";
+import { isNumberType, jsonText } from "../../format/model/cell-text";
 import type { ResultSet } from "../../format/model/result";
 import type { Cell } from "../../format/model/value";
 import type { Progress } from "../../format/model/work";
@@ -12,7 +13,6 @@ import { write } from "./output";
 export const EXIT = { done: 0, lintErrors: 1, failed: 2, unknown: 3, partlyDone: 4 } as const;
 
 const WIDEST_CELL = 60;
-const NUMERIC_TYPE = /^(u?(tiny|small|big|huge)?int(eger)?|byte|short|long|float|double|decimal\(.*)$/;
 
 /** A table's text must not be able to move the cursor, retitle the window or reverse a line. */
 export function printable(text: string): string {
@@ -100,10 +100,9 @@ export function reportLostOutput(message: string, status: number): void {
   if (status !== EXIT.unknown) process.exitCode = hasChanged ? EXIT.partlyDone : EXIT.failed;
 }
 
-export function cellText(cell: Cell): string {
+export function cellText(cell: Cell, type = ""): string {
   if (cell === null) return "NULL";
-  if (Object.is(cell, -0)) return "-0";
-  return printable(typeof cell === "object" ? JSON.stringify(cell) : String(cell));
+  return printable(typeof cell === "string" ? cell : jsonText(cell, type));
 }
 
 function clipped(text: string): string {
@@ -118,7 +117,7 @@ export function tableLines({ columns, rows }: ResultSet): string[] {
   const fit = process.stdout.isTTY && columns.length > 1 ? clipped : (text: string) => text;
   const texts = [
     columns.map(({ name }) => printable(name)),
-    ...rows.map((row) => row.map((cell) => fit(cellText(cell)))),
+    ...rows.map((row) => row.map((cell, at) => fit(cellText(cell, columns[at]?.type)))),
   ];
   const widths = columns.map((_, index) =>
     texts.reduce((widest, row) => Math.max(widest, stringWidth(row[index] ?? "")), 0),
@@ -127,7 +126,7 @@ export function tableLines({ columns, rows }: ResultSet): string[] {
     row
       .map((text, index) => {
         const padding = " ".repeat((widths[index] ?? 0) - stringWidth(text));
-        return NUMERIC_TYPE.test(columns[index]?.type ?? "") ? padding + text : text + padding;
+        return isNumberType(columns[index]?.type ?? "") ? padding + text : text + padding;
       })
       .join("  ")
       .trimEnd(),

@@ -53,8 +53,8 @@ beforeAll(async () => {
 afterEach((context) => pictureFailure(ui.page, context));
 afterAll(() => editor?.stop());
 
-test("a plain click is left to the default editor, and other files get no menu item", async () => {
-  await explorerItem("orders.parquet").click();
+test("a plain click on Avro is left to the default editor, and other files get no menu item", async () => {
+  await explorerItem("events.avro").click();
   await ui.page.getByText("The file is not displayed in the text editor").waitFor();
   expect(await ui.page.locator("iframe.webview").count()).toBe(0);
   expect((await ui.menuOf(explorerItem("notes.txt"))).join()).not.toContain(OPEN);

@@ -4,7 +4,7 @@ import { failureOf } from "../../base/failure";
 import { countText } from "../../../server/protocol/plain-text";
 import { IconButton } from "../shared/controls";
 import { call, send } from "../shared/extension";
-import { fullText, tabSeparated } from "./cells";
+import { copiedText, fullText, tabSeparated } from "./cells";
 import { Grid, type GridProps } from "./grid";
 import { cellBefore, type Row, type Rows } from "./rows";
 import { HEADER_ROW, boundsOf, single, within, type Position, type Selection } from "./selection";
@@ -102,28 +102,33 @@ async function copySelection(rows: Rows, selection: Selection, withHeaders: bool
   const lines = (withHeaders || body.length === 0 ? [header, ...body] : body).map((row) =>
     row.slice(left, right + 1),
   );
-  const [only, ...others] = lines.flat();
-  await call("copy", { text: others.length === 0 ? fullText(only ?? null) : tabSeparated(lines) });
-  return others.length === 0 ? "Copied." : `Copied ${countText(body.length, "row")}.`;
+  const [only = null, ...others] = lines.flat();
+  const types = rows.columns.slice(left, right + 1).map(({ type }) => type);
+  await call("copy", { text: others.length === 0 ? copiedText(only, types[0]) : tabSeparated(lines, types) });
+  if (others.length > 0) return `Copied ${countText(body.length, "row")}.`;
+  return only === null ? "Copied NULL, as an empty field." : "Copied.";
 }
 
 function Detail({ rows, at, onClose }: { rows: Rows; at: Position; onClose: () => void }): JSX.Element {
   const column = rows.columns[at.column];
   const cell = at.row === HEADER_ROW ? undefined : rows.at(at.row)?.[at.column];
-  const text = cell === undefined ? "" : fullText(cell);
+  const text = cell === undefined ? "" : fullText(cell, column?.type);
+  const copy = (): void => {
+    if (cell !== undefined) send("copy", { text: copiedText(cell, column?.type) });
+  };
   const before = cellBefore(rows, at.row, at.column);
   return (
     <aside class="detail" aria-label="Value">
       <header>
         <strong>{column?.name}</strong>
-        <IconButton icon="copy" label="Copy Value" onClick={() => send("copy", { text })} />
+        <IconButton icon="copy" label="Copy Value" onClick={copy} />
         <IconButton icon="close" label="Close (Escape)" onClick={onClose} />
       </header>
       <p class="detail-type">{column?.type}</p>
       <pre tabIndex={0}>
         {before !== undefined && (
           <>
-            <del>{fullText(before)}</del>
+            <del>{fullText(before, column?.type)}</del>
             {"\n→\n"}
           </>
         )}

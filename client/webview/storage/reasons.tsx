@@ -1,11 +1,12 @@
 // Why the disk holds more than the current version, in words.
 import type { ComponentChildren, JSX } from "preact";
-import type { Amount, StorageUsage } from "../../../server/protocol";
+import type { StorageUsage } from "../../../server/protocol";
 import { FORMATS } from "../../base/formats";
 import {
   bytesText,
   countText,
   durationText,
+  filesAndSizeText,
   numberText,
   shortInstantText,
 } from "../../../server/protocol/plain-text";
@@ -16,8 +17,6 @@ export interface UsageProps {
   readonly usage: StorageUsage;
   readonly context: StorageContext;
 }
-
-const amountText = ({ files, bytes }: Amount): string => `${countText(files, "file")} (${bytesText(bytes)})`;
 
 function Action({
   run,
@@ -55,19 +54,24 @@ export function Reasons({ usage, context: { format, refusals } }: UsageProps): J
   const { expiry, orphanRemoval, versionNoun } = FORMATS[format];
   const noun = versionNoun.toLowerCase();
   const current = { files: live.files + deletes.files, bytes: live.bytes + deletes.bytes };
+  const unrecorded = quarantine.reduce(
+    (left, { files, bytes }) => ({ files: left.files - files, bytes: left.bytes - bytes }),
+    categories.quarantine,
+  );
+  const isOneBatch = quarantine.length === 1 && unrecorded.files === 0;
   return (
     <section class="reasons">
       <h2>Why the disk holds more than the current {noun}</h2>
       <p>
-        The current {noun} uses {amountText(current)}, and the folder holds{" "}
-        {amountText({ files: usage.totalFiles, bytes: usage.totalBytes })}. No commit deletes a data file, so{" "}
-        <strong>compaction frees nothing until {expiry.noun}</strong>: it writes new files, and earlier {noun}
-        s keep the old ones.
+        The current {noun} uses {filesAndSizeText(current)}, and the folder holds{" "}
+        {filesAndSizeText({ files: usage.totalFiles, bytes: usage.totalBytes })}. No commit deletes a data
+        file, so <strong>compaction frees nothing until {expiry.noun}</strong>: it writes new files, and
+        earlier {noun}s keep the old ones.
       </p>
       <ul>
         {history.files > 0 && (
           <Reason category="history">
-            Earlier {noun}s keep {amountText(history)}, for time travel.
+            Earlier {noun}s keep {filesAndSizeText(history)}, for time travel.
           </Reason>
         )}
         {refs.map(({ name, type, onlyBytes, ...amount }) => (
@@ -84,12 +88,14 @@ export function Reasons({ usage, context: { format, refusals } }: UsageProps): J
               )
             }
           >
-            The {type} <strong>{name}</strong> keeps {amountText(amount)}, which expiry leaves alone.
+            The {type} <strong>{name}</strong> keeps {filesAndSizeText(amount)}, which expiry leaves alone.
             {onlyBytes < amount.bytes &&
               ` It shares ${onlyBytes === 0 ? "them all" : bytesText(amount.bytes - onlyBytes)} with others.`}
           </Reason>
         ))}
-        <Reason category="metadata">Metadata takes {amountText(metadata)}. Each commit adds to it.</Reason>
+        <Reason category="metadata">
+          Metadata takes {filesAndSizeText(metadata)}. Each commit adds to it.
+        </Reason>
         {orphans.files > 0 && (
           <Reason
             category="orphans"
@@ -100,7 +106,7 @@ export function Reasons({ usage, context: { format, refusals } }: UsageProps): J
               )
             }
           >
-            Orphans, which no {noun} uses, take {amountText(orphans)}.{" "}
+            Orphans, which no {noun} uses, take {filesAndSizeText(orphans)}.{" "}
             {oldOrphans.files < orphans.files &&
               `Clean-up spares the ${numberText(orphans.files - oldOrphans.files)} from the last ${durationText(orphanAgeMs)}, which a writer may still commit.`}
           </Reason>
@@ -119,10 +125,16 @@ export function Reasons({ usage, context: { format, refusals } }: UsageProps): J
               </>
             }
           >
-            The quarantine holds {amountText(amount)} from {shortInstantText(createdMs)}, until you purge or
-            restore that batch.
+            {isOneBatch ? "The quarantine" : "One batch of the quarantine"} holds {filesAndSizeText(amount)}{" "}
+            from {shortInstantText(createdMs)}, until you purge or restore that batch.
           </Reason>
         ))}
+        {unrecorded.files > 0 && (
+          <Reason category="quarantine">
+            No readable record lists {filesAndSizeText(unrecorded)} of the quarantine. See the folder
+            .lakescope/quarantine.
+          </Reason>
+        )}
       </ul>
       {filesOutside > 0 && (
         <p class="muted">

@@ -3,19 +3,10 @@ import { groupBy } from "../../base/collections";
 import type { InventoryFile, Inventory, RetentionCutoff } from "../../model/inventory";
 import { relativeLocation } from "../../storage/location";
 import { type FileUsage, QUARANTINE_FOLDER, type Use, bytesOf } from "./file-usage";
+import { withoutChecksums } from "./records";
 
-function inventoryFile({
-  location,
-  path,
-  size,
-  modifiedMs,
-  isLink,
-  use,
-  isRemovable,
-}: FileUsage): InventoryFile {
-  const category = path.startsWith(`${QUARANTINE_FOLDER}/`)
-    ? "quarantine"
-    : (use?.category ?? (isRemovable ? "orphans" : "metadata"));
+function inventoryFile({ location, size, modifiedMs, isLink, use, isRemovable }: FileUsage): InventoryFile {
+  const category = use?.category ?? (isRemovable ? "orphans" : "metadata");
   return {
     location,
     size,
@@ -24,6 +15,23 @@ function inventoryFile({
     category,
     ...(category === "refs" && { heldBy: use?.heldBy }),
   };
+}
+
+/**
+ * The quarantine is counted as in the previews that fill and empty it. A batch's record is metadata, and a checksum
+ * adds its bytes to its file without being one more file in the quarantine.
+ */
+function inventoryFiles(usages: readonly FileUsage[]): InventoryFile[] {
+  const isOwn = ({ path }: FileUsage): boolean => path.startsWith(`${QUARANTINE_FOLDER}/`);
+  const isInBatch = ({ path }: FileUsage): boolean => path.includes("/", QUARANTINE_FOLDER.length + 1);
+  const held = new Set(withoutChecksums(usages.filter(isOwn).filter(isInBatch)));
+  const checksums = new Set([...held].map(({ checksum }) => checksum?.location));
+  return usages.map((usage) => {
+    const file = inventoryFile(usage);
+    if (!isOwn(usage)) return file;
+    if (held.has(usage)) return { ...file, category: "quarantine", size: bytesOf([usage]) };
+    return { ...file, category: "metadata", size: checksums.has(file.location) ? 0 : file.size };
+  });
 }
 
 /** A version, or with `file` a file, that a clean-up removes if its cutoff is later than `keptUntil`. */
@@ -75,7 +83,7 @@ export function inventoryFrom(
   const retention = retentionSteps(losses, nowMs - retentionMs);
   return {
     root,
-    files: usages.map(inventoryFile),
+    files: inventoryFiles(usages),
     filesOutside: outside.length,
     retention,
     retentionMs,

@@ -109,7 +109,7 @@ export async function readBatch(
 }
 
 /** A checksum moves with its file, and is not counted as one. */
-export function withoutChecksums(files: readonly QuarantinedFile[]): QuarantinedFile[] {
+export function withoutChecksums<File extends { readonly path: string }>(files: readonly File[]): File[] {
   return files.filter(({ path }) => !/(^|\/)\.[^/]+\.crc$/.test(path));
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cellText, isNumeric, tabSeparated } from "../../../client/webview/grid/cells";
+import { cellText, copiedText, fullText, isNumeric, tabSeparated } from "../../../client/webview/grid/cells";
 import { offsetShowing, rowsInView, scaleOf } from "../../../client/webview/grid/geometry";
 import { moved } from "../../../client/webview/grid/selection";
 import { nextSort } from "../../../client/webview/grid/sort";
@@ -53,6 +53,38 @@ test("a header cycles through the directions, alone or after other columns", () 
 test("copied text keeps every digit, and fields that hold separators", () => {
   const rows = [["9223372036854775807", "a\tb", 'say "hi"\n', null, "", [1, null]]];
   expect(tabSeparated(rows)).toBe('9223372036854775807\t"a\tb"\t"say ""hi""\n"\t\t""\t[1,null]');
+});
+
+test("one copied NULL or empty string is as it is in a range", () => {
+  for (const cell of [null, ""]) expect(copiedText(cell)).toBe(tabSeparated([[cell]]));
+  expect(copiedText("NULL")).toBe("NULL");
+  expect(copiedText("a\tb")).toBe("a\tb");
+});
+
+test("nested numbers are bare and exact, and strings of digits keep their quotes", () => {
+  const type = "struct<id: long, zip: string, l: list<decimal(38, 2)>, m: map<long, double>>";
+  const cell = { id: "9007199254740993", zip: "12", l: ["-1.50", null], m: [{ key: "1", value: "NaN" }] };
+  const json = '{"id":9007199254740993,"zip":"12","l":[-1.50,null],"m":[{"key":1,"value":NaN}]}';
+  expect(cellText(cell, type)).toBe('{id: 9007199254740993, zip: "12", l: [-1.50, NULL], m: {1: NaN}}');
+  expect(tabSeparated([[cell]], [type])).toBe(json);
+  expect(copiedText(cell, type).replace(/\s/g, "")).toBe(json);
+  expect(cellText(["1", "2"], "bigint[2]")).toBe("[1, 2]");
+});
+
+test("a member's name may look like part of a type", () => {
+  const cell = { "a, b": "1", "c<": "2", "d: e": "3", f: "4" };
+  expect(cellText(cell, "struct<a, b: long, c<: string, d: e: long, f: fixed[1]>")).toBe(
+    '{a, b: 1, c<: "2", d: e: 3, f: "4"}',
+  );
+});
+
+test("a whole value of no known type is its JSON", () => {
+  fc.assert(
+    fc.property(fc.array(fc.jsonValue()), (value) => {
+      const cell = JSON.parse(JSON.stringify(value));
+      expect(fullText(cell, "variant")).toBe(JSON.stringify(cell, undefined, 2));
+    }),
+  );
 });
 
 test("a cell holds one short line", () => {

@@ -48,8 +48,10 @@ describe.each([
     expect(await goneAfter(table, move)).toEqual(STRAYS);
     const [batch] = await batchesOf(table);
     expect(batch).toMatchObject({ files: 2, bytes: Buffer.byteLength(STRAYS.join("")) });
-    const inventory = await (await table.open()).inventory(work);
-    expect(inventory.files.filter(({ category }) => category === "quarantine")).toHaveLength(4);
+    const { categories, totalFiles, totalBytes } = await table.service.storageUsage(table.location, work);
+    expect(categories.quarantine).toEqual({ files: batch.files, bytes: batch.bytes });
+    const sizes = table.files().map((file) => readFileSync(at(table, file)).length);
+    expect([totalFiles, totalBytes]).toEqual([sizes.length, sizes.reduce((sum, size) => sum + size)]);
     age(table, table.files(), 40);
     expect(await goneAfter(table, sweep)).toEqual([]);
     expect(await faultsOf(table)).toEqual([]);
