@@ -36,7 +36,15 @@ export function menuOf(node: ParentNode, table: TableSummary | undefined): strin
   if (node.nodeType === "table" && node.connection !== undefined && isCatalog(node.connection))
     names.push("renameTable", "dropTable");
   if (kind === "table")
-    names.push("verifyTable", "showHealth", "showStorage", "blameRows", "explainFilter", "whoCanRead");
+    names.push(
+      "verifyTable",
+      "showHealth",
+      "showStorage",
+      "showProfile",
+      "blameRows",
+      "explainFilter",
+      "whoCanRead",
+    );
   if (kind === "table" || kind === "versions") names.push("showHistory");
   if (kind === "version") names.push("showChanges");
   const isVersion = kind === "version" || kind === "branch" || kind === "tag";

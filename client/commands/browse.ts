@@ -30,6 +30,9 @@ async function showTab(
 export const viewRows: Command<TableArguments & Pick<TableView, "at" | "filter">> = (services, args) =>
   showTab(services, "View Rows", args, { at: args.at, filter: args.filter });
 
+export const showProfile: Command<TableArguments> = (services, args) =>
+  showTab(services, "Profile Columns", args, { panel: "profile" });
+
 export const showHistory: Command<TableArguments> = (services, args) =>
   showTab(services, "Show History", args, { panel: "history" });
 

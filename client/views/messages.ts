@@ -19,6 +19,8 @@ import type {
   Preview,
   PreviewPage,
   PreviewPageParams,
+  Profile,
+  ProfileRequest,
   Progress,
   ProposalText,
   Refusal,
@@ -43,7 +45,7 @@ export interface TableView {
   readonly table: string;
   readonly at?: VersionSelector;
   readonly filter?: string;
-  readonly panel?: "rows" | "history" | "storage";
+  readonly panel?: "rows" | "profile" | "history" | "storage";
 }
 
 export interface StorageContext {
@@ -167,6 +169,7 @@ export interface Calls {
   fileCount: [Omit<FileQuery, "location">, Pick<RowCount, "rows">];
   setFilter: [{ readonly filter: string }, unknown];
   setPanel: [Pick<TableView, "panel">, unknown];
+  profile: [ProfileRequest, Profile];
   storageUsage: [null, StorageUsage];
   graph: [PageRequest, GraphPage & { readonly revision: string }];
   trend: [null, readonly TrendPoint[]];

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import {
   graphRequest,
+  profileRequest,
   storageUsageRequest,
   rowCountRequest,
   rowsRequest,
@@ -99,6 +100,8 @@ export class TableTabs {
       version: ({ id }) => findVersion(server, table, id),
       setFilter: ({ filter }) => this.update(table, { filter }),
       setPanel: ({ panel }) => this.update(table, { panel }),
+      profile: (params, token, report) =>
+        server.requestReporting(profileRequest, { ...params, table }, token, report),
       storageUsage: (_none, token) => server.request(storageUsageRequest, { table }, token),
       showCurrent: () => this.update(table, { at: undefined }),
       pickVersion: async () => {

@@ -65,6 +65,10 @@ function tableOf(source: DeltaSource): Table {
       const chosen = await snapshotAt(source, await resolveVersion(source, at, work.signal));
       return (await import("./scan/pruning-report")).pruningReportOf(source, chosen, work);
     },
+    async statistics(at, work) {
+      const chosen = await snapshotAt(source, await resolveVersion(source, at, work.signal));
+      return (await import("./scan/statistics")).tableStatistics(source, chosen, work);
+    },
     proposedLayout: async (proposal) =>
       (await import("./operations/compaction/proposed-layout")).proposedLayoutOf(snapshot, proposal),
     features: async () => (await import("./scan/features")).featuresOf(snapshot),

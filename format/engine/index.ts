@@ -83,6 +83,10 @@ export {
   summarizePositionDeletes,
 } from "./measure/file-metrics";
 
+// What a version's columns hold, for the profile.
+export type { LeafMeasures } from "./measure/leaf-queries";
+export { measureLeaves } from "./measure/leaves";
+
 // What a rewrite would write, from a sample.
 export { type SampleCandidate, SAMPLE_LIMITS, type SampleLimits, takeSample } from "./estimate/sample";
 export { type ArrangedSample, arrangeSample } from "./estimate/arrange";

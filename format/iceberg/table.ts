@@ -68,6 +68,8 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
     healthMetrics: async (work) => (await import("./views/health-metrics")).healthMetricsOf(source, work),
     pruningReport: async (at, work) =>
       (await import("./scan/pruning-report")).pruningReportOf(source, resolveVersion(metadata, at), work),
+    statistics: async (at, work) =>
+      (await import("./scan/statistics")).tableStatistics(source, resolveVersion(metadata, at), work),
     proposedLayout: async (proposal) =>
       (await import("./operations/compaction/proposed-layout")).proposedLayoutOf(metadata, proposal),
     features: async (work) => (await import("./scan/features")).featuresOf(source, work),

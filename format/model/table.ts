@@ -11,6 +11,7 @@ import type { ChangeKind, FormatChange } from "./operation-traits";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
 import type { Plan } from "./plan";
 import type { PruningReport } from "./pruning-report";
+import type { TableStatistics } from "./statistics";
 import type { TableChoices } from "./table-choices";
 import type { FormatName, TableRef, TableVersion } from "./version";
 import type { QueryTable, SqlSettings, Work } from "./work";
@@ -48,6 +49,8 @@ export interface Table extends QueryTable {
   healthMetrics(work: Work): Promise<HealthMetrics>;
   /** A version's data files, and how a filter prunes each. It reads only metadata. */
   pruningReport(at: VersionSelector | undefined, work: Work): Promise<PruningReport>;
+  /** What a version's metadata says of its columns. It opens no data file. */
+  statistics(at: VersionSelector | undefined, work: Work): Promise<TableStatistics>;
   /** How a full rewrite would lay out its rows. Throws, with the reason, for a layout that it cannot have. */
   proposedLayout(proposal: LayoutProposal): Promise<ProposedLayout>;
   /** The features that an engine must support to read the table or write to it. */

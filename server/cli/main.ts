@@ -27,6 +27,7 @@ import { type InspectOptions, runInspect } from "./inspect";
 import type { LintOptions } from "./lint";
 import type { MaintainOptions } from "./maintain";
 import { releaseTerminalOnExit, watchOutput } from "./output";
+import { addProfileCommand } from "./profile";
 import { type SqlOptions, runExport, runSql } from "./sql";
 import {
   EXIT,
@@ -161,6 +162,7 @@ tableCommand(
   });
 
 addExplainCommand(program, service, interruptibleWork);
+addProfileCommand(program, service, interruptibleWork);
 addEnginesCommand(program, service, interruptibleWork);
 
 tableCommand(program, "health", "show the maintenance that a table is due, and where its bytes go")

@@ -43,6 +43,7 @@ const BROWSING = [
   protocol.explainRequest,
   protocol.whatIfRequest,
   protocol.enginesRequest,
+  protocol.profileRequest,
   protocol.rowsRequest,
   protocol.rowCountRequest,
   protocol.choicesRequest,

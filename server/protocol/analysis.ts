@@ -2,6 +2,7 @@
 import type { Blame, Diff, GraphPage, TrendPoint } from "../../format/common/diff/types";
 import type { Compatibility } from "../../format/features/engines/engines";
 import type { ExplainRequest, Explanation } from "../../format/features/explain/types";
+import type { Profile, ProfileRequest } from "../../format/features/profile/types";
 import type { WhatIf } from "../../format/features/what-if/types";
 import type { BlameOptions, DiffOptions } from "../../format/model/history";
 import type { ProposalText } from "../../format/model/layout-proposal";
@@ -37,6 +38,9 @@ export const whatIfRequest = request<
     DialectParams & { readonly proposal: ProposalText; readonly filters: readonly string[] },
   WhatIf
 >("whatIf");
+
+/** Each column's nulls, distinct values, range and histogram. */
+export const profileRequest = request<TableParams & ProgressParams & ProfileRequest, Profile>("profile");
 
 /** Which engines can read the table, and write to it. */
 export const enginesRequest = request<TableParams & ProgressParams, Compatibility>("engines");

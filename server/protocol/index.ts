@@ -19,6 +19,7 @@ export type { Compatibility, Verdict } from "../../format/features/engines/engin
 export type * from "../../format/features/explain/types";
 export type * from "../../format/features/health/health";
 export type * from "../../format/features/health/storage-usage";
+export type * from "../../format/features/profile/types";
 export type * from "../../format/features/what-if/types";
 export type * from "../../format/model/inventory";
 export type { ErrorCode, Refusal } from "../../format/base/errors";

@@ -2,6 +2,7 @@
 // editor from reading a table's text as markup. The webview imports this file directly, since the index would bring
 // the JSON-RPC library into its bundle.
 export * from "../../format/base/display";
+export * from "../../format/features/profile/text";
 export * from "../../format/model/cell-text";
 
 /** Notifications and input boxes turn `[label](command:…)` into a link. */

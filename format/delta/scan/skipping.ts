@@ -12,14 +12,18 @@ import { boundFromJson, partitionValue, roundedStatisticsOf, statisticAt, statis
 const LAST_ODD_OFFSET_MICROS = 94_694_400_000_000n;
 const MINUTE_MICROS = 60_000_000n;
 
+/** A text's maximum is a prefix, to which writers add a high character that is not always high enough. */
+export function textPrefix(maximum: string): string {
+  return maximum.replace(/[\x7f\ufffd\u{10ffff}]+$/u, "");
+}
+
 /** Widens a stored bound to allow for writers' errors. `direction` is -1 for a minimum and 1 for a maximum. */
-function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): Scalar | undefined {
+export function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): Scalar | undefined {
   if (typeof bound === "string") {
     if (direction < 0) return bound;
     // The maximum of a CHAR(n) may be of unpadded values, which can sort differently.
     if (type.kind === "string" && type.paddedLength !== undefined) return undefined;
-    // A maximum is a prefix, to which writers add a high character that is not always high enough.
-    const prefix = bound.replace(/[\x7f\ufffd\u{10ffff}]+$/u, "");
+    const prefix = textPrefix(bound);
     return truncateUpper(`${prefix}x`, Array.from(prefix).length);
   }
   // Spark 2 and checkpoints in its hybrid calendar store early bounds that are days away from the rows' values.
@@ -48,7 +52,7 @@ function widened(type: DataType, bound: Scalar | undefined, direction: -1 | 1): 
 }
 
 /** Whether a statistic is still exact after it has been parsed as a double. */
-function survivesRounding(type: DataType, statistic: Json | undefined): boolean {
+export function survivesRounding(type: DataType, statistic: Json | undefined): boolean {
   if (typeof statistic !== "number") return true;
   if (Object.is(statistic, -0)) return false;
   return isFloating(type)

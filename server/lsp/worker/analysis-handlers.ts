@@ -24,6 +24,7 @@ const diff = changedRows.extend({
 });
 const blame = changedRows.extend({ at: version, row: z.array(z.custom<Cell>()).optional(), limit: commits });
 const explanation = z.object({ ...table, ...dialect, filter: z.string(), at: version });
+const profile = z.object({ ...table, at: version, source: z.enum(["statistics", "rows"]) });
 const proposal = z.object({ partitionBy: text, sortBy: text, zorderBy: text, targetSize: text });
 
 export function answerAnalysis(answer: Answer, service: TableService): void {
@@ -59,6 +60,10 @@ export function answerAnalysis(answer: Answer, service: TableService): void {
       return whatIf(opened, { proposal: parseProposal(params.proposal), filters: params.filters }, work);
     },
   );
+  answer(protocol.profileRequest, profile, async (params, work) => {
+    const { profileOf } = await import("../../../format/features/profile/profile");
+    return profileOf(await service.open(params.table), params, work);
+  });
   answer(protocol.enginesRequest, z.object(table), async (params, work) => {
     const { enginesFor } = await import("../../../format/features/engines/engines");
     return enginesFor(await service.open(params.table), work);

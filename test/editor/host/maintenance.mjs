@@ -51,6 +51,7 @@ export const maintenance = {
     const orphan = oldOrphan(table);
     await applyList("removeOrphanFiles", { table, quarantine: false });
     assert.ok(!existsSync(orphan));
+    assert.equal((await run("showProfile", { table })).kind, "shown");
     assert.equal((await run("showStorage", { table })).kind, "shown");
   },
 
