@@ -11,6 +11,7 @@ import * as dialect from "./commands/dialect";
 import * as health from "./commands/health";
 import * as help from "./commands/help";
 import { argumentsOf } from "./menus";
+import { withBack } from "./prompts/steps";
 import * as questions from "./commands/questions";
 import * as repair from "./commands/repair";
 import * as sql from "./commands/sql";
@@ -40,7 +41,7 @@ export function registerCommands(services: Services): vscode.Disposable {
   const registrations = Object.entries(COMMANDS).map(([name, command]) =>
     vscode.commands.registerCommand(`lakescope.${name}`, (argument: unknown) => {
       const args = isTreeNode(argument) ? argumentsOf(argument) : (argument ?? {});
-      return reportingFailure(() => command(services, args as never));
+      return reportingFailure(() => withBack(() => command(services, args as never)));
     }),
   );
   return vscode.Disposable.from(...registrations);

@@ -175,6 +175,11 @@ export class Server {
     }
   }
 
+  /** The tables that SQL may call by name. There are none if the workspace cannot be searched. */
+  namedTables(): Promise<readonly TableEntry[]> {
+    return this.listTables().catch(() => []);
+  }
+
   /** Tells a running server that the workspace is now trusted. */
   async grantTrust(): Promise<void> {
     await (await this.client)?.sendNotification(trustNotification.method, { trusted: true });

@@ -10,6 +10,7 @@ import {
 } from "../../server/protocol";
 import { invalid } from "../base/failure";
 import { browse } from "../prompts/ask";
+import { pickPastVersion } from "../prompts/version";
 import { FILE_EDITOR } from "../views/file-editor";
 import { copyTextOf } from "../views/tree-nodes";
 import type { TableView } from "../views/messages";
@@ -32,6 +33,12 @@ export const viewRows: Command<TableArguments & Pick<TableView, "at" | "filter">
 
 export const showProfile: Command<TableArguments> = (services, args) =>
   showTab(services, "Profile Columns", args, { panel: "profile" });
+
+export const timeTravel: Command<TableArguments & Pick<TableView, "at">> = async (services, args) => {
+  const table = await targetTable(services, "Time Travel", args);
+  const at = args.at ?? (await pickPastVersion(services.server, table, `Time Travel: ${table.name}`));
+  return viewRows(services, { table: table.location, at });
+};
 
 export const showHistory: Command<TableArguments> = (services, args) =>
   showTab(services, "Show History", args, { panel: "history" });

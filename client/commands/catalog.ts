@@ -3,6 +3,7 @@ import { addressOf, pathOfAddress } from "../../server/protocol";
 import { invalid } from "../base/failure";
 import { ask } from "../prompts/ask";
 import { isCatalog, pickConnection, pickNamespaceIn, pickTableIn } from "../prompts/connection";
+import { fileProblem } from "../prompts/source";
 import { locateTable } from "../prompts/table";
 import { addressIn, entryAt, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
@@ -57,7 +58,8 @@ export const registerTable: Command<NameArguments & { readonly metadataFile?: st
   const parent = await targetNamespace(services, title, args);
   const prompt = "The table's newest metadata file, as an s3:// URL or an absolute path";
   const example = "s3://bucket/orders/metadata/00042-….metadata.json";
-  const metadataFile = args.metadataFile ?? (await ask({ title, prompt, example })).trim();
+  const metadataFile =
+    args.metadataFile ?? (await ask({ title, prompt, example, check: fileProblem })).trim();
   const folder = /([^/\\]+)[/\\]metadata[/\\][^/\\]+$/.exec(metadataFile)?.[1];
   const location = addressIn(
     parent,

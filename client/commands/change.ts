@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { choicesRequest } from "../../server/protocol";
 import { refused } from "../base/failure";
+import { withBack } from "../prompts/steps";
 import { ensureAllowed, refusalOf } from "../tables/refusals";
 import type { ChangeCommand, Command, ReviewArguments, TableArguments } from "./command";
 import { throwWithAction, runOperation, type Attempt } from "./operation";
@@ -20,7 +21,9 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
     const refusal = table.refusals[change.kind];
     if (refusal !== undefined && args.engine !== "spark" && args.dryRun !== true) {
       const again: Attempt["again"] = ({ engine }) =>
-        command(services, { ...explorerArguments(args), table: table.location, confirm: true, engine });
+        withBack(() =>
+          command(services, { ...explorerArguments(args), table: table.location, confirm: true, engine }),
+        );
       await throwWithAction(services, { table, again }, refused("read-only", refusal));
     }
 
@@ -28,7 +31,10 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
     const title = `${change.title}: ${table.name}`;
     const rowKey = services.preferences.keyOf(table.location);
     // Arguments come from outside untyped. The server checks the operation that they make.
-    const operation = await change.build({ server, table, choices, rowKey, title }, args as never);
+    const operation = await change.build(
+      { server, table, choices, rowKey, title, engine: args.engine },
+      args as never,
+    );
     const outcome = await runOperation(services, table, operation, args);
     if (change.report !== undefined && "result" in outcome)
       services.results.showReport({ ...outcome, title: `${table.name}: ${change.report}` });

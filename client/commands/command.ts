@@ -59,6 +59,7 @@ export interface ChangeContext {
   readonly server: Server;
   readonly table: TableSummary;
   readonly choices: TableChoices;
+  readonly engine?: Engine;
   /** The columns that the user has chosen to pair rows by. */
   readonly rowKey?: readonly string[];
   /** The title of the prompts that the command shows. */

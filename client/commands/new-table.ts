@@ -50,8 +50,12 @@ export async function askNewFolder(
   const name = await ask({
     title,
     prompt: `The name of the ${noun}, and of its new folder`,
+    key: "name",
     value,
-    check: (text) => (existsSync(path.join(parent, text.trim())) ? "That folder exists already." : undefined),
+    check(text) {
+      if (text.trim().split(/[/\\]/).includes("..")) return `The name cannot lead out of ${parent}.`;
+      return existsSync(path.join(parent, text.trim())) ? "That folder exists already." : undefined;
+    },
   });
   return path.join(parent, name.trim());
 }
@@ -76,7 +80,8 @@ export async function askNameIn(
   const taken = new Set([...namespaces, ...tables].map(({ location }) => ownName(location)));
   const check = (text: string): string | undefined =>
     taken.has(text.trim()) ? `${nameOf(parent)} already has a table or namespace with that name.` : undefined;
-  return (await ask({ title, prompt: `The name of the ${noun} in ${nameOf(parent)}`, value, check })).trim();
+  const prompt = `The name of the ${noun} in ${nameOf(parent)}`;
+  return (await ask({ title, prompt, key: "name", value, check })).trim();
 }
 
 /** The address of the namespace for a new table, or undefined for a folder on this machine. */

@@ -49,7 +49,9 @@ export async function runOperation(
   choice: OfferSettings = services.server.dialectChoice,
 ): Promise<ChangeResult> {
   const filters = services.preferences.filtersOf(table.location);
-  const params = { ...choice, table: table.location, operation, dryRun: args.dryRun, filters };
+  const hasSql = ["source", "where", "assignments"].some((key) => key in operation);
+  const tables = hasSql ? await services.server.namedTables() : undefined;
+  const params = { ...choice, table: table.location, tables, operation, dryRun: args.dryRun, filters };
   const again: Attempt["again"] = (changed) =>
     runOperation(services, table, operation, changed, step, choice);
   const againIn: Attempt["againIn"] = (dialect) =>

@@ -6,7 +6,7 @@ import {
   type VersionSelector,
 } from "../../server/protocol";
 import { ask } from "../prompts/ask";
-import { askCondition } from "../prompts/sql";
+import { askCondition, checkingRead } from "../prompts/sql";
 import { pickCommit, pickPastVersion, pickVersion } from "../prompts/version";
 import type { BlameQuestion } from "../views/messages";
 import { reportingFailure } from "../views/notices";
@@ -43,7 +43,8 @@ export const blameRows: Command<TableArguments & BlameQuestion> = async (service
   if (row === undefined && where === undefined) {
     const choices = await services.server.request(choicesRequest, { table: table.location });
     const prompt = "Find the commits that inserted, updated or deleted the rows where…";
-    where = await askCondition(`Blame Rows: ${table.name}`, prompt, choices);
+    const check = checkingRead({ server: services.server, table }, (filter) => ({ at, filter }));
+    where = await askCondition(`Blame Rows: ${table.name}`, prompt, choices, check);
   }
   return services.questions.show(table, { kind: "blame", at, where, row });
 };
@@ -58,6 +59,7 @@ export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = 
       prompt: "The SQL condition whose reading of files to explain",
       value: preferences.filtersOf(table.location)[0],
       mayBeEmpty: true,
+      check: checkingRead({ server, table }, (text) => ({ at: args.at, filter: text })),
     }));
   const { partitioning, sortOrder } = await server.request(choicesRequest, { table: table.location });
   const layout = { partitionBy: partitioning.map(({ text }) => text).join(", "), sortBy: sortOrder };

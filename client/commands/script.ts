@@ -4,19 +4,17 @@ import * as vscode from "vscode";
 import { splitRequest, type TableEntry, SQL_LANGUAGE, statementSpansRequest } from "../../server/protocol";
 import { invalid } from "../base/failure";
 import type { Server } from "../base/server";
-import { reportingFailure, showDone, type FailedResult } from "../views/notices";
+import { showDone, type FailedResult } from "../views/notices";
 import type { ReviewArguments, Services } from "./command";
 import { isDone } from "./review";
+import { type ScriptSource, placedError, reportThrown, reportUnfinished } from "./script-stop";
 import { runInScope, type StatementOutcome } from "./statement";
 
-export interface Script {
-  readonly text: string;
+export interface Script extends ScriptSource {
   /** Where the statements to run start. Of those before, only the likes of SET count. */
   readonly from?: number;
   /** The table that it calls `t`. */
   readonly table?: TableEntry;
-  /** The file that it comes from. */
-  readonly document?: vscode.TextDocument;
 }
 
 function folderOf(document: vscode.TextDocument | undefined): string | undefined {
@@ -42,35 +40,49 @@ async function showInOtherGroup(document: vscode.TextDocument | undefined, show:
 /** Statements commit one by one, so the result has an outcome for each, up to the first that did not finish. */
 export async function runScript(
   services: Services,
-  { text, from, table, document }: Script,
+  source: Script,
   args: ReviewArguments,
 ): Promise<{ kind: "ran"; outcomes: (StatementOutcome | FailedResult)[] }> {
+  const { text, from = 0, table, document } = source;
   const name = table?.name ?? path.basename(document?.fileName ?? "");
   // A choice that is made while a preview waits must not change the rest of the script.
   const { dialectChoice } = services.server;
   const outcomes: (StatementOutcome | FailedResult)[] = [];
-  for (const statement of await services.server.request(splitRequest, {
-    script: text,
-    from,
-    folder: folderOf(document),
-  })) {
+  const script = { script: text, folder: folderOf(document) };
+  const all = await services.server.request(statementSpansRequest, script);
+  const spans = all.filter(({ end }) => end > from);
+  const statements = await services.server
+    .request(splitRequest, { ...script, from })
+    .catch((error: unknown) => {
+      const index = spans.findIndex(({ kind }) => kind === undefined);
+      throw index < 0 ? error : placedError({ source, spans, index, outcomes }, error);
+    });
+  for (const [index, statement] of statements.entries()) {
     // If the workspace cannot be searched for tables, a statement can still run on its own table.
     const tables = await services.tables.entries().catch((error: unknown) => {
       if (table === undefined) throw error;
       return [];
     });
     const scope = { ...dialectChoice, table: table?.location, tables, folder: folderOf(document) };
-    const outcome = await reportingFailure(() =>
-      runInScope(services, `${table ? "on" : "from"} ${name}`, scope, statement, args, (sql) =>
-        runScript(services, { text: sql, table, document }, {}),
-      ),
-    );
+    const stop = { source, spans, index, outcomes: [...outcomes], standalone: statement };
+    const outcome = await runInScope(
+      services,
+      `${table ? "on" : "from"} ${name}`,
+      scope,
+      statement,
+      args,
+      (sql) => runScript(services, { text: sql, table, document }, {}),
+    ).catch((error: unknown) => reportThrown(stop, error));
     outcomes.push(outcome);
     if (outcome.kind === "session") {
       showDone(outcome.summary);
       continue;
     }
-    if (outcome.kind !== "rows" && outcome.kind !== "planned" && !isDone(outcome)) break;
+    if (outcome.kind === "failed" || outcome.kind === "cancelled") break;
+    if (outcome.kind !== "rows" && outcome.kind !== "planned" && !isDone(outcome)) {
+      reportUnfinished(stop, outcome.kind);
+      break;
+    }
     if (outcome.kind === "rows") {
       const number = outcomes.filter(({ kind }) => kind === "rows").length;
       const title = `${name}: Result${number > 1 ? ` ${number}` : ""}`;
@@ -113,5 +125,5 @@ export async function statementsAt(
     spans.find(({ start }) => start >= from) ??
     spans.at(-1);
   const [first, last] = [touched[0] ?? nearest, touched.at(-1) ?? nearest];
-  return { text: script.slice(0, last?.end ?? 0), from: first?.start, document };
+  return { text: script.slice(0, last?.end ?? 0), from: first?.start, document, offset: 0 };
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { SQL_LANGUAGE } from "../../server/protocol";
 import { unsupported } from "../base/failure";
 import { ask } from "../prompts/ask";
-import { syntaxProblem } from "../prompts/sql";
+import { checkingChange } from "../prompts/sql";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
 import { showDone } from "../views/notices";
 import type { Command, ReviewArguments, TableArguments } from "./command";
@@ -21,17 +21,18 @@ export const runSql: Command<TableArguments & ReviewArguments & { readonly sql?:
   const isSpark = args.engine === "spark";
   const title = isSpark ? "Run SQL on Spark" : "Run SQL";
   const table = await targetTable(services, title, args);
-  const selected = args.sql === undefined ? selectedSql() : undefined;
-  const text =
-    args.sql ??
-    selected?.text ??
-    (lastTyped = await ask({
+  const given = args.sql === undefined ? selectedSql() : { text: args.sql };
+  if (given !== undefined) return runScript(services, { ...given, table }, args);
+  const retype = async (value: string): ReturnType<typeof runScript> => {
+    lastTyped = await ask({
       title: `${title}: ${table.name}`,
       prompt: `The table is called t. ${isSpark ? "A query is in Spark SQL, and a" : "A"} change shows its preview first`,
-      value: lastTyped,
-      check: (typed) => syntaxProblem(services.server, typed),
-    }));
-  return runScript(services, { ...selected, text, table }, args);
+      value,
+      check: checkingChange({ server: services.server, table, engine: args.engine }, (typed) => typed),
+    });
+    return runScript(services, { text: lastTyped, table, retype }, args);
+  };
+  return retype(lastTyped);
 };
 
 /** Runs the statement at `offset`, or else those at the cursor or in the selection. */
@@ -69,7 +70,7 @@ export const runFile: Command<vscode.Uri | FileArguments> = async (services, giv
   ensureAllowed(trustRefusal());
   const [uri, args] = given instanceof vscode.Uri ? [given, {}] : [given.uri, given];
   const document = await scriptDocument(uri);
-  return runScript(services, { text: document.getText(), document }, args);
+  return runScript(services, { text: document.getText(), document, offset: 0 }, args);
 };
 
 export const copySparkSql: Command<unknown> = async ({ previews }) => {
@@ -85,8 +86,9 @@ function selectedSql(): Script | undefined {
   const editor = vscode.window.activeTextEditor;
   if (editor === undefined || editor.selection.isEmpty) return undefined;
   const { document, selection } = editor;
-  if (document.languageId === "sql") return { text: document.getText(selection), document };
+  const start = document.offsetAt(selection.start);
+  if (document.languageId === "sql") return { text: document.getText(selection), document, offset: start };
   if (document.languageId !== SQL_LANGUAGE) return undefined;
   const text = document.getText().slice(0, document.offsetAt(selection.end));
-  return { text, from: document.offsetAt(selection.start), document };
+  return { text, from: start, document, offset: 0 };
 }

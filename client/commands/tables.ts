@@ -5,7 +5,7 @@ import { demoRequest, describeRequest, discoverRequest, type FormatName } from "
 import { invalid } from "../base/failure";
 import { FORMATS } from "../base/formats";
 import { ask, browse, pick } from "../prompts/ask";
-import { syntaxProblem } from "../prompts/sql";
+import { checkingChange } from "../prompts/sql";
 import { locateTable } from "../prompts/table";
 import { isRemote, nameOf } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
@@ -110,13 +110,14 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
   const title = "Create Table";
   const location = await newTableLocation(services, title, args);
   const format = await newTableFormat(services, title, location, args.format, args.columns === undefined);
+  const subject = { server, table: { location } };
   const columns =
     args.columns ??
     (await ask({
       title,
       prompt: "The columns, as SQL writes them",
       example: "id BIGINT NOT NULL, event_ts TIMESTAMP, amount DECIMAL(12, 2)",
-      check: (text) => syntaxProblem(server, createStatement(format, text)),
+      check: checkingChange(subject, (text) => createStatement(format, text)),
     }));
   let { partitionedBy } = args;
   if (args.columns === undefined) {
@@ -126,10 +127,10 @@ export const createTable: Command<CreateArguments> = async (services, args) => {
       prompt: `The ${hasTransforms ? "partitioning" : "partition columns"}. Leave it empty to have none`,
       example: hasTransforms ? "day(event_ts), bucket(16, id)" : "country, city",
       mayBeEmpty: true,
-      check: (text) =>
+      check: (text, token) =>
         !hasTransforms && CALLS_FUNCTION.test(text)
           ? `${formatTitle} partitions by plain columns only.`
-          : syntaxProblem(server, createStatement(format, columns, text)),
+          : checkingChange(subject, () => createStatement(format, columns, text))(text, token),
     });
   }
   const statement = createStatement(format, columns, partitionedBy);

@@ -1,6 +1,5 @@
 // Commands that make a table from files, or a file from rows.
 import path from "node:path";
-import * as vscode from "vscode";
 import {
   type ExportParams,
   type Operation,
@@ -10,8 +9,7 @@ import {
   exportRequest,
   fileQuery,
 } from "../../server/protocol";
-import { cancelled } from "../base/failure";
-import { pick } from "../prompts/ask";
+import { askFileToWrite, pick } from "../prompts/ask";
 import { ensureAbsolute, sourcePath } from "../prompts/source";
 import { entryAt, isRemote, ownName } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
@@ -100,14 +98,7 @@ async function askFile(title: string, rows: ExportParams["rows"]): Promise<strin
       : "table" in rows
         ? ownName(rows.table)
         : `${path.parse(rows.location).name}-${rows.section}`;
-  const defaultUri = vscode.Uri.file(path.join(workspaceFolders()[0] ?? "", `${name}.${extension}`));
-  const chosen = await vscode.window.showSaveDialog({
-    title,
-    defaultUri,
-    filters: { [extension]: [extension] },
-  });
-  if (chosen === undefined) throw cancelled();
-  return chosen.fsPath;
+  return askFileToWrite(title, path.join(workspaceFolders()[0] ?? "", `${name}.${extension}`), extension);
 }
 
 export const exportRows: Command<ExportArguments> = async (services, args) => {

@@ -8,6 +8,7 @@ import {
 } from "../../server/protocol";
 import { cancelled, failureOf, refused } from "../base/failure";
 import { pick, type Choice } from "../prompts/ask";
+import { once } from "../prompts/steps";
 import type { Server } from "../base/server";
 import { type Answers, askAll } from "./questions";
 
@@ -48,17 +49,22 @@ export async function test(server: Server, params: TestConnectionParams): Promis
 
 /** A failed test loses no answer: the user changes one, and tries again. */
 export async function testOrRevise(form: Form, draft: Draft): Promise<FinalDraft> {
+  const tested = await once(() => testOrAsk(form, draft));
+  return tested === "revise" ? askWhatToChange(form, draft) : { ...draft, summary: tested.summary };
+}
+
+async function testOrAsk(form: Form, draft: Draft): Promise<{ summary?: string } | "revise"> {
   try {
-    return { ...draft, summary: await test(form.server, draft) };
+    return { summary: await test(form.server, draft) };
   } catch (error) {
     const { code, message, remedy } = failureOf(error);
-    if (code === "cancelled") return askWhatToChange(form, draft);
+    if (code === "cancelled") return "revise";
     // A notification would show only the first words of the cause.
     const options = { modal: true, detail: `${message}\n\n${remedy}` };
     const verdict = `${draft.name} did not pass its test.`;
     const chosen = await vscode.window.showErrorMessage(verdict, options, "Change an Answer", "Save Anyway");
     if (chosen === undefined) throw cancelled();
-    return chosen === "Save Anyway" ? draft : askWhatToChange(form, draft);
+    return chosen === "Save Anyway" ? {} : "revise";
   }
 }
 

@@ -1,7 +1,10 @@
-// Quick picks and input boxes. Escape throws a cancellation, so that commands need not check each answer.
+// The prompts that commands use. Escape and Back throw a cancellation, so that commands need not check each answer.
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { withoutIcons, withoutLinks } from "../../server/protocol";
 import { cancelled, invalid } from "../base/failure";
+import { type Check, showPick, showText } from "./quick-input";
+import { Back, step } from "./steps";
 
 export interface Choice<Value> {
   readonly value: Value;
@@ -19,10 +22,19 @@ interface PickQuestion<Value> {
   readonly choices: readonly Choice<Value>[];
   /** The error message for when `choices` is empty. */
   readonly whenEmpty?: string;
+  /** For a prompt whose words depend on an earlier answer, so that its own is kept when that one changes. */
+  readonly key?: string;
+}
+
+/** A command that runs again makes its choices anew. A label may tell the time, and a value may be a function. */
+function isSameChoice<Value>(left: Choice<Value>, right: Choice<Value>): boolean {
+  return typeof left.value === "function"
+    ? left.label === right.label
+    : isDeepStrictEqual(left.value, right.value);
 }
 
 export async function pick<Value>(question: PickQuestion<Value>): Promise<Value> {
-  const { title, prompt, choices, whenEmpty } = question;
+  const { title, prompt, choices, whenEmpty, key = prompt } = question;
   if (choices.length === 0) {
     const message = whenEmpty ?? "There is nothing to choose from.";
     throw invalid(message, "Nothing was changed.");
@@ -38,10 +50,16 @@ export async function pick<Value>(question: PickQuestion<Value>): Promise<Value>
     if (choice.section === undefined || choice.section === choices[index - 1]?.section) return [item];
     return [{ choice, label: withoutIcons(choice.section), kind: vscode.QuickPickItemKind.Separator }, item];
   });
-  const options = { title, placeHolder: prompt, matchOnDescription: true, ignoreFocusOut: true };
-  const picked = await vscode.window.showQuickPick(items, options);
-  if (picked === undefined) throw cancelled();
-  return picked.choice.value;
+  const chosen = await step<Choice<Value>>({
+    key: `pick ${key}`,
+    recall: (earlier) => choices.find((choice) => isSameChoice(choice, earlier)),
+    async show(earlier, canGoBack) {
+      const active = items.findLast(({ choice }) => choice === earlier);
+      const picked = await showPick({ title, placeholder: prompt, items }, active, canGoBack);
+      return picked instanceof Back ? new Back() : picked.choice;
+    },
+  });
+  return chosen.value;
 }
 
 export interface TextQuestion {
@@ -51,27 +69,23 @@ export interface TextQuestion {
   readonly example?: string;
   readonly mayBeEmpty?: boolean;
   readonly isSecret?: boolean;
-  /** Says what is wrong with an answer, if anything is. */
-  readonly check?: (text: string) => string | undefined | Promise<string | undefined>;
+  readonly check?: Check;
+  /** As for a pick. */
+  readonly key?: string;
 }
 
-export async function ask(question: TextQuestion): Promise<string> {
-  const { title, prompt, value, example, mayBeEmpty, isSecret, check } = question;
-  const answer = await vscode.window.showInputBox({
-    title,
-    prompt: withoutLinks(prompt),
-    value,
-    placeHolder: example,
-    password: isSecret,
-    ignoreFocusOut: true,
-    async validateInput(text) {
-      if (text.trim() === "") return mayBeEmpty === true ? undefined : "This cannot be empty.";
-      const problem = await check?.(text);
-      return problem && withoutLinks(problem);
-    },
+export function ask(question: TextQuestion): Promise<string> {
+  const { title, prompt, value = "", example, mayBeEmpty, isSecret = false, check, key = prompt } = question;
+  const checkAll: Check = (text, token) => {
+    if (text.trim() !== "") return check?.(text, token);
+    return mayBeEmpty === true ? undefined : "This cannot be empty.";
+  };
+  const options = { title, prompt: withoutLinks(prompt), placeholder: example, password: isSecret };
+  return step<string>({
+    key: `text ${key}`,
+    isSecret,
+    show: (earlier, canGoBack) => showText({ ...options, value: earlier ?? value }, checkAll, canGoBack),
   });
-  if (answer === undefined) throw cancelled();
-  return answer;
 }
 
 export async function askWholeNumber(title: string, prompt: string, value: string): Promise<number> {
@@ -90,13 +104,33 @@ export async function pickOrAsk(
   return (await pick<string | undefined>({ ...question, choices })) ?? ask(text);
 }
 
-export async function browse(title: string, kind: "file" | "folder"): Promise<string> {
-  const chosen = await vscode.window.showOpenDialog({
-    title,
-    canSelectFiles: kind === "file",
-    canSelectFolders: kind === "folder",
-    defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
+/** A file dialog has no Back button, so closing it goes back, if there is a prompt to go back to. */
+function askInDialog(
+  key: string,
+  start: vscode.Uri | undefined,
+  open: (defaultUri: vscode.Uri | undefined) => Thenable<vscode.Uri | undefined>,
+): Promise<string> {
+  return step<string>({
+    key,
+    async show(earlier, canGoBack) {
+      const chosen = await open(earlier === undefined ? start : vscode.Uri.file(earlier));
+      if (chosen === undefined && !canGoBack) throw cancelled();
+      return chosen?.fsPath ?? new Back();
+    },
   });
-  if (chosen?.[0] === undefined) throw cancelled();
-  return chosen[0].fsPath;
+}
+
+export function browse(title: string, kind: "file" | "folder"): Promise<string> {
+  const options = { title, canSelectFiles: kind === "file", canSelectFolders: kind === "folder" };
+  return askInDialog(
+    `open ${kind}`,
+    vscode.workspace.workspaceFolders?.[0]?.uri,
+    async (defaultUri) => (await vscode.window.showOpenDialog({ ...options, defaultUri }))?.[0],
+  );
+}
+
+export function askFileToWrite(title: string, suggestion: string, extension: string): Promise<string> {
+  return askInDialog(`save ${extension}`, vscode.Uri.file(suggestion), (defaultUri) =>
+    vscode.window.showSaveDialog({ title, defaultUri, filters: { [extension]: [extension] } }),
+  );
 }

@@ -4,6 +4,7 @@ import { FORMATS } from "../base/formats";
 import type { Server } from "../base/server";
 import type { ListedVersion } from "../tables/versions";
 import { ask, pick, type Choice } from "./ask";
+import { checkingRead } from "./sql";
 
 const PAGE_SIZE = 200;
 
@@ -39,7 +40,7 @@ export async function pickVersion(
 
     const answer = await pick({ title, prompt: `Choose a version of ${table.name}`, choices });
     if (answer === "current") return undefined;
-    if (answer === "timestamp") return askTimestamp(title);
+    if (answer === "timestamp") return askTimestamp(server, table, title);
     if (answer !== "older") return answer;
   }
 }
@@ -76,11 +77,12 @@ function versionChoice(version: ListedVersion, { format }: TableEntry): Choice<A
   };
 }
 
-async function askTimestamp(title: string): Promise<VersionSelector> {
+async function askTimestamp(server: Server, table: TableEntry, title: string): Promise<VersionSelector> {
   const timestamp = await ask({
     title,
     prompt: "The version that was current at this time, which is in UTC unless it gives a zone",
     value: new Date().toISOString().slice(0, 19).replace("T", " "),
+    check: checkingRead({ server, table }, (text) => ({ at: { kind: "timestamp", timestamp: text.trim() } })),
   });
   return { kind: "timestamp", timestamp: timestamp.trim() };
 }

@@ -42,8 +42,14 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow> {
 
   async reveal(entry: TableEntry): Promise<readonly HealthFinding[]> {
     if (this.tables.listed(entry.location) === undefined) await this.tables.add([entry]);
-    await this.view.reveal(this.rootOf(entry), { expand: true, focus: true });
-    const { findings = [], failure } = await this.check(entry.location);
+    const root = this.rootOf(entry);
+    await this.view.reveal(root, { expand: true, focus: true });
+    const result = await this.check(entry.location);
+    // Revealing scrolls only as far as it must. After the last finding and then the table, as many show as fit.
+    for (const row of [...findingRows(entry.location, result).slice(-1), root])
+      // A commit may have replaced the findings meanwhile.
+      await Promise.allSettled([this.view.reveal(row, { select: false })]);
+    const { findings = [], failure } = result;
     if (failure !== undefined) throw refused(failure.code, failure);
     return findings;
   }
@@ -52,9 +58,9 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow> {
     return row.entry === undefined ? row.item : tableItem(row.entry, this.results.get(row.table));
   }
 
-  /** Only tables are ever revealed, and they have no parent. */
-  getParent(): undefined {
-    return undefined;
+  /** Only tables and their findings are ever revealed. */
+  getParent(row: HealthRow): HealthRow | undefined {
+    return row.entry === undefined ? this.roots.get(row.table) : undefined;
   }
 
   async getChildren(row?: HealthRow): Promise<HealthRow[]> {

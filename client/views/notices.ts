@@ -39,9 +39,11 @@ export function showDone(text: string): void {
   vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(text)}`, STATUS_MS);
 }
 
-export function notify(severity: "info" | "warning", text: string): void {
+export function notify(severity: "info" | "warning", text: string, actions: readonly Action[] = []): void {
   const show = severity === "info" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  void show(withoutLinks(text));
+  void show(withoutLinks(text), ...actions.map(({ title }) => title)).then((chosen) =>
+    reportingFailure(async () => actions.find(({ title }) => title === chosen)?.run()),
+  );
 }
 
 export function showFailure({ message, remedy, action }: Refusal, workarounds: readonly Action[] = []): void {

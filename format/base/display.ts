@@ -66,3 +66,9 @@ export function listText(items: readonly string[], most = 12): string {
   const shown = items.slice(0, most).join(", ");
   return items.length > most ? `${shown} and ${numberText(items.length - most)} more` : shown;
 }
+
+/** On one line, and cut to `most` characters. */
+export function shortened(text: string, most: number): string {
+  const characters = Array.from(text.replace(/\s+/g, " ").trim());
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : characters.join("");
+}

@@ -4,14 +4,29 @@ import { asTableError, present } from "../../format/base/errors";
 import { NO_RESULT } from "../../format/model/result";
 import type { Outcome } from "../../format/model/plan";
 import type { Work } from "../../format/model/work";
-import type { DialectParams, Engine } from "../protocol";
+import { readScript } from "../../format/sql/statements/script";
+import {
+  type DialectParams,
+  type Engine,
+  type ScriptStop,
+  otherStatementsText,
+  statementText,
+} from "../protocol";
 import { scopeAt } from "../service/scope";
 import type { TableService } from "../service/service";
 import { type PreparedStatement, prepareScript } from "../service/statements";
 import { type ChangeOptions, exitStatusOf, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";
 import { exportedLines, outputFile } from "./exported";
-import { EXIT, recordChange, printJsonLine, printLines, printError, tableLines } from "./terminal";
+import {
+  EXIT,
+  recordChange,
+  printJsonLine,
+  printLines,
+  printError,
+  printErrorLines,
+  tableLines,
+} from "./terminal";
 
 export interface SqlOptions extends ChangeOptions, DialectParams {
   readonly filter?: readonly string[];
@@ -72,35 +87,53 @@ export async function runSql(
   const scope = { ...(await scopeAt(service, table)), dialect: work.scope?.dialect };
   const statements = await prepareScript(service, scope, script, { ...options, filters: options.filter });
   for (const statement of statements) if (mustAsk(statement, options)) ensureCanAsk(statement.text);
-  let [commits, previews] = [0, 0];
+  const committed: number[] = [];
+  let previews = 0;
+  /** Undefined for a statement that is alone. */
+  function stopAt(index: number, { text }: PreparedStatement): ScriptStop | undefined {
+    if (statements.length === 1) return undefined;
+    const start = readScript(script, scope)[index]?.span.start;
+    const line = script.includes("\n") ? script.slice(0, start).split("\n").length : undefined;
+    return { number: index + 1, count: statements.length, text, line, committed };
+  }
   for (const [index, statement] of statements.entries()) {
     try {
       work.signal.throwIfAborted();
       // A mistyped table is an error even for a query that does not read it.
       if (
         (statement.kind === "query" || statement.kind === "show") &&
-        commits + previews === 0 &&
+        committed.length + previews === 0 &&
         (scope.catalog ?? scope.warehouse) === undefined &&
         options.engine !== "spark"
       )
         await service.open(scope.table ?? table);
       const outcome = await runAndPrint(service, statement, options, work);
       const status = outcome === undefined ? EXIT.done : exitStatusOf(table, outcome);
-      if (status !== EXIT.done) return status;
-      if (outcome?.kind === "committed") commits++;
+      if (status !== EXIT.done) {
+        const stop = stopAt(index, statement);
+        if (stop !== undefined)
+          printErrorLines({
+            message: `${statementText(stop)} stopped the script.`,
+            remedy: otherStatementsText(stop),
+          });
+        return status;
+      }
+      if (outcome?.kind === "committed") committed.push(index + 1);
       if (statement.kind === "change" && outcome === undefined) previews++;
     } catch (error) {
       const { code, message, remedy } = asTableError(error);
-      const landed =
-        commits === 0
-          ? ""
-          : ` The ${countText(commits, "change")} before it ${commits === 1 ? "was" : "were"} committed.`;
-      printError({
-        code,
-        message: statements.length === 1 ? message : `Statement ${index + 1}: ${message}`,
-        remedy: remedy + landed,
-      });
-      return commits === 0 ? EXIT.failed : EXIT.partlyDone;
+      const stop = stopAt(index, statement);
+      const cause = code === "cancelled" ? "was cancelled." : `failed. ${message}`;
+      printError(
+        stop === undefined
+          ? { code, message, remedy }
+          : {
+              code,
+              message: `${statementText(stop)} ${cause}`,
+              remedy: `${remedy} ${otherStatementsText(stop)}`,
+            },
+      );
+      return committed.length === 0 ? EXIT.failed : EXIT.partlyDone;
     }
   }
   return EXIT.done;

@@ -47,6 +47,7 @@ const BROWSING = [
   protocol.rowsRequest,
   protocol.rowCountRequest,
   protocol.choicesRequest,
+  protocol.checkReadRequest,
   protocol.splitRequest,
   protocol.statementSpansRequest,
   protocol.dialectRequest,
@@ -59,6 +60,7 @@ const BROWSING = [
 ];
 
 const NEEDING_TRUST = [
+  protocol.checkChangeRequest,
   protocol.planRequest,
   protocol.applyRequest,
   protocol.statementRequest,
@@ -142,7 +144,7 @@ export function startServer(connection: Connection): void {
         ...features,
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
-        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix], resolveProvider: editor.hasViews },
         executeCommandProvider: editor.hasViews ? undefined : { commands: [REPAIR_COMMAND] },
       },
       serverInfo: { name: "Lakescope" },

@@ -8,6 +8,7 @@ import {
   type OfferSettings,
   type DialectParams,
   type ProgressParams,
+  type TableEntry,
   type TableParams,
   request,
 } from "./request";
@@ -32,7 +33,14 @@ export interface PlannedChange extends Preview {
 
 /** Plans a change and writes nothing. For `create-table`, `table` is the folder to create it in. */
 export const planRequest = request<
-  TableParams & ProgressParams & PlanParams & OfferSettings & { readonly operation: Operation },
+  TableParams &
+    ProgressParams &
+    PlanParams &
+    OfferSettings & {
+      readonly operation: Operation;
+      /** The tables that its SQL may call by their names. */
+      readonly tables?: readonly Pick<TableEntry, "name" | "location">[];
+    },
   PlannedChange
 >("plan");
 

@@ -1,6 +1,7 @@
 // Every message between the editor and the server, declared once. The client imports nothing else of ours.
 // 64-bit values cross as decimal strings, because JSON numbers would round them.
 export * from "./analysis";
+export * from "./answers";
 export * from "./browsing";
 export * from "./changes";
 export * from "./connections";
@@ -9,6 +10,7 @@ export * from "./findings";
 export * from "./plain-text";
 export * from "./remedies";
 export * from "./request";
+export * from "./script-stop";
 export * from "./sql";
 export * from "./workspace";
 

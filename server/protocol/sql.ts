@@ -4,6 +4,7 @@ import type { PageRequest } from "../../format/model/outline";
 import type { ResultSet } from "../../format/model/result";
 import type { Dialect } from "../../format/model/work";
 import type { SqlProblem } from "../../format/sql/statements/script";
+import type { Statement } from "../../format/sql/statements/statements";
 import type { RowsParams } from "./browsing";
 import type { PlanParams, PlannedChange } from "./changes";
 import type { FileRowsParams } from "./files";
@@ -54,8 +55,13 @@ export interface ScriptParams extends StatementScope {
   readonly script: string;
 }
 
+export interface StatementSpan extends Span {
+  /** Absent if it cannot be parsed. */
+  readonly kind?: Statement["kind"];
+}
+
 /** Where a script's statements are, as offsets. Those that cannot be parsed are included. */
-export const statementSpansRequest = request<ScriptParams, readonly Span[]>("statementSpans");
+export const statementSpansRequest = request<ScriptParams, readonly StatementSpan[]>("statementSpans");
 
 /** Server to table process: what is wrong with a script. It reads no rows, and writes nothing. */
 export const checkScriptRequest = request<ScriptParams, readonly SqlProblem[]>("checkScript");

@@ -4,6 +4,7 @@ import { asObject, asObjects, parseJson, printJson } from "../../format/base/jso
 import { currentMetadataFiles } from "../../format/iceberg/folder/table-operations";
 import type { Work } from "../../format/model/work";
 import { parseScript } from "../../format/sql/statements/statements";
+import { fillOrRemove } from "../../format/storage/local/new-folders";
 import { absoluteLocation, joinLocation } from "../../format/storage/location";
 import type { TableEntry } from "../protocol";
 import { discoverTables } from "../../format/tables/discovery";
@@ -114,6 +115,7 @@ function damaged(metadata: string): string {
   );
 }
 
+/** If it is cancelled or fails, it leaves nothing behind. */
 export async function writeDemo(service: TableService, given: string, work: Work): Promise<TableEntry[]> {
   const { storage } = service;
   const folder = absoluteLocation(given);
@@ -123,6 +125,11 @@ export async function writeDemo(service: TableService, given: string, work: Work
   ) {
     throw invalid(`${folder} is not an empty folder.`, "Choose one that is empty or does not exist yet.");
   }
+  return fillOrRemove(folder, ["sales", "hr", "broken"], () => writeTables(service, folder, work));
+}
+
+async function writeTables(service: TableService, folder: string, work: Work): Promise<TableEntry[]> {
+  const { storage } = service;
   const orders = joinLocation(folder, "sales", "orders");
   const statements = [
     ...ORDERS.map((sql) => ({ location: orders, sql })),
@@ -131,6 +138,7 @@ export async function writeDemo(service: TableService, given: string, work: Work
   ];
   const quiet = { signal: work.signal, report: () => undefined, scope: { dialect: "duckdb" as const } };
   for (const [index, { location, sql }] of statements.entries()) {
+    work.signal.throwIfAborted();
     work.report({ message: "Writing the demo tables", fraction: index / statements.length });
     for (const statement of parseScript(sql).filter((parsed) => parsed.kind === "change")) {
       await using plan = await service.plan(location, statement.operation, quiet);

@@ -38,7 +38,9 @@ test.each(Object.entries(CHANGES))(
   "%s is in the palette and the tree under its own title",
   (name, { title }) => {
     const command = `lakescope.${name}`;
-    expect(commands.find((entry) => entry.command === command).title.replace("…", "")).toBe(title);
+    expect(commands.find((entry) => entry.command === command).title.replace(/( \(\w+\))?…?$/, "")).toBe(
+      title,
+    );
     expect([...menus["view/item/context"], ...menus["lakescope.maintenance"]]).toContainEqual(
       expect.objectContaining({ command, when: `view == lakescope.tables && viewItem =~ /\\b${name}\\b/` }),
     );

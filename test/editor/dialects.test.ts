@@ -26,13 +26,7 @@ const picture = (name) =>
 async function quickFix(construct, title) {
   await text.find(construct);
   const fix = ui.page.locator(".action-widget .monaco-list-row", { hasText: title });
-  const bulb = text.editor.locator('[class*="codicon-"][class*="lightbulb" i], .lightBulbWidget').first();
-  const cursor = text.editor.locator(".cursors-layer .cursor").first();
-  const topOf = (element) => element.evaluate((node) => node.getBoundingClientRect().top);
-  // The bulb of an earlier fix may still be showing, on another line.
-  await eventually(async () => Math.abs((await topOf(bulb)) - (await topOf(cursor)))).toBeLessThan(10);
-  await ui.page.keyboard.press("Control+.");
-  await fix.waitFor();
+  await text.quickFixes(fix);
   await picture(construct.replace(/\W/g, ""));
   const { x, y } = await fix.boundingBox();
   // The menu ignores the mouse until it has moved.

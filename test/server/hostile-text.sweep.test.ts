@@ -41,7 +41,9 @@ describe.each([
       const { stdout, stderr } = await lakescope([command, table.location, ...rest]);
       expect(stdout, `${command}: ${stderr}`).toContain("EVIL");
       expect(stdout + stderr, command).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
-      expect(stderr, command).toMatch(command === "sql" ? /Statement 4: Could not convert/ : /^$/);
+      expect(stderr, command).toMatch(
+        command === "sql" ? /Statement 4 of .* failed\. Could not convert/ : /^$/,
+      );
     }
   });
 

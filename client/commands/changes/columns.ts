@@ -2,6 +2,7 @@
 import type { ColumnChoices, ColumnPosition, Operation, OperationOf } from "../../../server/protocol";
 import { ask, pick, pickOrAsk } from "../../prompts/ask";
 import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
+import { checkingChange } from "../../prompts/sql";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 interface AddColumnArguments {
@@ -22,16 +23,26 @@ export const addColumn: ChangeCommand<AddColumnArguments> = {
     const { choices, title } = context;
     let parent = column === undefined ? [] : findColumn(choices, column).path;
     if (column === undefined && args.name === undefined) parent = await pickParent(context);
-    const name = args.name ?? (await askName(context, parent));
+    const adding = (name: string, type: string): Operation => ({
+      kind: "add-columns",
+      columns: [{ path: [...parent, name], type, comment, position }],
+    });
+    const name = args.name ?? (await askName(context, parent, (text) => adding(text, "STRING")));
     const types = choices.columnTypes.map((value) => ({ value, label: value }));
     const type =
       args.type ??
-      (await pickOrAsk({ title, prompt: `Choose the type of ${name}`, choices: types }, "Another Type…", {
-        title,
-        prompt: `The type of ${name}, as SQL writes it`,
-        example: "DECIMAL(12, 2), ARRAY<STRING>, MAP<STRING, INT> or STRUCT<x: DOUBLE, y: DOUBLE>",
-      }));
-    return { kind: "add-columns", columns: [{ path: [...parent, name], type, comment, position }] };
+      (await pickOrAsk(
+        { title, prompt: `Choose the type of ${name}`, choices: types, key: "type" },
+        "Another Type…",
+        {
+          title,
+          key: "type",
+          prompt: `The type of ${name}, as SQL writes it`,
+          example: "DECIMAL(12, 2), ARRAY<STRING>, MAP<STRING, INT> or STRUCT<x: DOUBLE, y: DOUBLE>",
+          check: checkingChange(context, (text) => adding(name, text)),
+        },
+      ));
+    return adding(name, type);
   },
 };
 
@@ -40,8 +51,8 @@ export const renameColumn = onColumn<{ readonly name?: string }>({
   kind: "rename-column",
   appliesTo: ({ isNamed }) => isNamed,
   async build(context, { path }, { name }) {
-    name ??= await askName(context, path.slice(0, -1), path.at(-1));
-    return { kind: "rename-column", column: path, name };
+    const renaming = (text: string): Operation => ({ kind: "rename-column", column: path, name: text });
+    return renaming(name ?? (await askName(context, path.slice(0, -1), renaming, path.at(-1))));
   },
 });
 
@@ -113,14 +124,17 @@ export const setColumnDefault = onColumn<{ readonly value?: string }>({
   kind: "alter-column",
   format: "iceberg",
   appliesTo: ({ isNamed, type }) => isNamed && !/^(struct|list|map|variant|unknown|geo)/.test(type),
-  async build({ title }, { path, type }, { value }) {
+  async build(context, column, { value }) {
+    const { path, type } = column;
+    const setting = (text: string): Operation => alter(column, { default: text.trim() || null });
     value ??= await ask({
-      title,
+      title: context.title,
       prompt: `The default of ${path.join(".")} (${type}) for new rows, as SQL writes it. Leave it empty to have none`,
       example: "0, 'none', true or DATE '2026-03-01'",
       mayBeEmpty: true,
+      check: checkingChange(context, setting),
     });
-    return { kind: "alter-column", column: path, default: value.trim() || null };
+    return setting(value);
   },
 });
 
@@ -182,13 +196,21 @@ async function pickParent({ choices, title }: ChangeContext): Promise<readonly s
   });
 }
 
-async function askName(context: ChangeContext, parent: readonly string[], value?: string): Promise<string> {
+async function askName(
+  context: ChangeContext,
+  parent: readonly string[],
+  changeOf: (name: string) => Operation,
+  value?: string,
+): Promise<string> {
+  const check = checkingChange(context, changeOf);
   const taken = columnsUnder(context.choices, parent).map(({ path }) => path.at(-1));
   const name = await ask({
     title: context.title,
     prompt: value === undefined ? "The name of the new column" : `The new name of ${value}`,
     value,
-    check: (text) => (text !== value && taken.includes(text.trim()) ? "That name is taken." : undefined),
+    // The server would first ask for an upgrade that the change needs, and only after it find that the name is taken.
+    check: (text, token) =>
+      text !== value && taken.includes(text.trim()) ? "That name is taken." : check(text.trim(), token),
   });
   return name.trim();
 }

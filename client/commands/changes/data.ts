@@ -2,6 +2,7 @@
 import {
   type ColumnChoices,
   type MergeClause,
+  type Operation,
   type OperationOf,
   fileQuery,
   quoteIfNeeded,
@@ -9,7 +10,7 @@ import {
 import { ask, pick } from "../../prompts/ask";
 import { columnChoice, columnsUnder, findColumn, type ColumnArgument } from "../../prompts/column";
 import { sourcePath } from "../../prompts/source";
-import { askCondition } from "../../prompts/sql";
+import { askCondition, checkingChange } from "../../prompts/sql";
 import type { ChangeCommand, ChangeContext } from "../command";
 
 type Assignment = OperationOf<"update">["assignments"][number];
@@ -50,31 +51,48 @@ export const addFiles: ChangeCommand<{ readonly location?: string }> = {
 
 const UPDATE_MATCHES: MergeClause = { when: "matched", action: "update" };
 const INSERT_OTHERS: MergeClause = { when: "not-matched", action: "insert" };
+const DELETE_MATCHES: MergeClause = { when: "matched", action: "delete" };
 const MERGES: readonly { label: string; value: readonly MergeClause[] }[] = [
   { label: "Update the matches, and insert the other rows", value: [UPDATE_MATCHES, INSERT_OTHERS] },
   { label: "Only insert the rows that match none", value: [INSERT_OTHERS] },
   { label: "Only update the matches", value: [UPDATE_MATCHES] },
-  { label: "Delete the matches", value: [{ when: "matched", action: "delete" }] },
+  { label: "Delete the matches", value: [DELETE_MATCHES] },
 ];
 
 export const mergeRows: ChangeCommand<Partial<Pick<OperationOf<"merge">, "source" | "on" | "clauses">>> = {
   title: "Merge Rows",
   kind: "merge",
   offeredOn: ["table"],
-  async build({ choices, title }, { source, on, clauses }) {
-    source ??= await ask({
-      title,
-      prompt: "The rows to merge in: a table, a file, or a query in brackets",
-      example: "sales.customers   or   '/data/changes.csv'   or   (SELECT …)",
+  async build(context, { source, on, clauses }) {
+    const { choices, title } = context;
+    // Deleting asks nothing of the source's columns, so it suits a check before the clauses are chosen.
+    const merging = (
+      from: string,
+      condition: string,
+      does: readonly MergeClause[] = [DELETE_MATCHES],
+    ): Operation => ({
+      kind: "merge",
+      source: `${from} AS s`,
+      on: condition,
+      clauses: does,
     });
+    const from =
+      source ??
+      (await ask({
+        title,
+        prompt: "The rows to merge in: a table, a file, or a query in brackets",
+        example: "sales.customers   or   '/data/changes.csv'   or   (SELECT …)",
+        check: checkingChange(context, (text) => merging(text, "TRUE")),
+      }));
     const key = quoteIfNeeded(choices.columns[0]?.path[0] ?? "id");
     on ??= await ask({
       title,
       prompt: "When a row of the table, t, matches one of the source, s",
       value: `t.${key} = s.${key}`,
+      check: checkingChange(context, (text) => merging(from, text)),
     });
     clauses ??= await pick({ title, prompt: "Choose what to do", choices: MERGES });
-    return { kind: "merge", source: `${source} AS s`, on, clauses };
+    return merging(from, on, clauses);
   },
 };
 
@@ -84,8 +102,10 @@ export const deleteRows: ChangeCommand<{ readonly where?: string }> = {
   title: "Delete Rows",
   kind: "delete",
   offeredOn: ["table"],
-  async build({ choices, title }, { where }) {
-    where ??= await askCondition(title, "Delete the rows where this holds. TRUE means every row", choices);
+  async build(context, { where }) {
+    const check = checkingChange(context, (text) => ({ kind: "delete", where: text }));
+    const prompt = "Delete the rows where this holds. TRUE means every row";
+    where ??= await askCondition(context.title, prompt, context.choices, check);
     return { kind: "delete", where };
   },
 };
@@ -102,7 +122,13 @@ export const updateRows: ChangeCommand<{
     const assignments =
       given?.map(({ column, value }) => ({ column: findColumn(choices, column).path, value })) ??
       (await askAssignments(context));
-    where ??= await askCondition(title, "Update the rows where this holds. TRUE means every row", choices);
+    const check = checkingChange(context, (text) => ({ kind: "update", assignments, where: text }));
+    where ??= await askCondition(
+      title,
+      "Update the rows where this holds. TRUE means every row",
+      choices,
+      check,
+    );
     return { kind: "update", assignments, where };
   },
 };
@@ -116,20 +142,23 @@ function writeRows(
     title: commandTitle,
     kind,
     offeredOn: ["table"],
-    async build({ choices, title }, { source, columns }) {
+    async build(context, { source, columns }) {
+      const { choices, title } = context;
       const expected =
         columns ?? columnsUnder(choices, []).map(({ path, type }) => `${path.join(".")} ${type}`);
       source ??= await ask({
         title,
         prompt: `${wanted}, giving ${expected.join(", ")}`,
         example: "VALUES (1, 'a'), (2, 'b')   or   SELECT … FROM t",
+        check: checkingChange(context, (text) => ({ kind, source: text, columns })),
       });
       return { kind, source, columns };
     },
   };
 }
 
-async function askAssignments({ choices, title }: ChangeContext): Promise<Assignment[]> {
+async function askAssignments(context: ChangeContext): Promise<Assignment[]> {
+  const { choices, title } = context;
   // What is inside a list or a map has many values in a row, so it cannot be set alone.
   const settable = (parent: readonly string[]): ColumnChoices[] =>
     columnsUnder(choices, parent).flatMap((column) => [
@@ -152,6 +181,10 @@ async function askAssignments({ choices, title }: ChangeContext): Promise<Assign
       title,
       prompt: `The new value of ${column.path.join(".")} (${column.type})`,
       example: "A SQL expression, which may use the row's old values",
+      check: checkingChange(context, (text) => ({
+        kind: "update",
+        assignments: [{ column: column.path, value: text }],
+      })),
     });
     assignments.push({ column: column.path, value });
     left = left.filter(({ path }) => !overlap(path, column.path));

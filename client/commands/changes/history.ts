@@ -4,6 +4,7 @@ import { invalid } from "../../base/failure";
 import { FORMATS, MAIN_BRANCH } from "../../base/formats";
 import { pick, ask } from "../../prompts/ask";
 import { askRefName, refChoice, refsOf, versionIdOf } from "./refs";
+import { checkingRead } from "../../prompts/sql";
 import { pickPastVersion, pickVersion, pickCommit } from "../../prompts/version";
 import { findVersion } from "../../tables/versions";
 import type { ChangeCommand, ChangeContext } from "../command";
@@ -144,6 +145,7 @@ export const bringBackRows: ChangeCommand<
       prompt:
         "Which rows, as a SQL condition. Leave it empty for all that the version had and the table now lacks",
       value: suggestion,
+      check: checkingRead({ server, table }, (filter) => ({ filter })),
       mayBeEmpty: true,
     });
     return { kind: "restore-rows", from, where: where.trim() || undefined, key };

@@ -4,6 +4,7 @@ import { FORMATS } from "../../base/formats";
 import { ask, askWholeNumber, pick } from "../../prompts/ask";
 import { findColumn, type ColumnArgument } from "../../prompts/column";
 import { pickFields, pickSortOrder } from "../../prompts/fields";
+import { checkingChange } from "../../prompts/sql";
 import { askRefName, refsOf } from "./refs";
 import type { ChangeCommand, ChangeContext } from "../command";
 
@@ -103,7 +104,9 @@ function simpleCommand(
 
 type Retention = Pick<OperationOf<"expire-snapshots">, "olderThan" | "retainLast">;
 
-async function askRetention(title: string): Promise<Retention> {
+async function askRetention(context: ChangeContext): Promise<Retention> {
+  const { title } = context;
+  const check = checkingChange(context, (olderThan) => ({ kind: "expire-snapshots", olderThan }));
   const allBut = (retainLast: number): Retention => ({ olderThan: new Date().toISOString(), retainLast });
   const question = await pick<() => Retention | Promise<Retention>>({
     title,
@@ -117,7 +120,7 @@ async function askRetention(title: string): Promise<Retention> {
       {
         label: "Those older than a time…",
         value: async () => ({
-          olderThan: await ask({ title, prompt: "The time, in UTC", example: "2026-03-01 12:00:00" }),
+          olderThan: await ask({ title, prompt: "The time, in UTC", example: "2026-03-01 12:00:00", check }),
         }),
       },
       {
@@ -134,9 +137,11 @@ export const expireSnapshots: ChangeCommand<Retention> = {
   title: "Expire Snapshots",
   kind: "expire-snapshots",
   offeredOn: ["table", "versions"],
-  async build({ title }, { olderThan, retainLast }) {
+  async build(context, { olderThan, retainLast }) {
     const isGiven = olderThan !== undefined || retainLast !== undefined;
-    const retention = isGiven ? { olderThan: olderThan || undefined, retainLast } : await askRetention(title);
+    const retention = isGiven
+      ? { olderThan: olderThan || undefined, retainLast }
+      : await askRetention(context);
     return { kind: "expire-snapshots", ...retention };
   },
 };

@@ -1,6 +1,8 @@
 import { versionsRequest, type TableRef, type VersionSelector } from "../../../server/protocol";
 import type { ChangeContext } from "../command";
 import { ask, type Choice } from "../../prompts/ask";
+import type { Check } from "../../prompts/quick-input";
+import { checkingChange } from "../../prompts/sql";
 
 export async function refsOf({ server, table }: ChangeContext): Promise<readonly TableRef[]> {
   return (await server.request(versionsRequest, { table: table.location, offset: 0, limit: 1 })).refs;
@@ -24,7 +26,8 @@ export async function askRefName(
   value?: string,
 ): Promise<string> {
   const taken = (await refsOf(context)).map((ref) => ref.name);
-  const check = (text: string): string | undefined =>
-    taken.includes(text.trim()) ? "A branch or tag has that name already." : undefined;
+  const onServer = checkingChange(context, (name) => ({ kind: "create-ref", type, name }));
+  const check: Check = (text, token) =>
+    taken.includes(text.trim()) ? "A branch or tag has that name already." : onServer(text.trim(), token);
   return (await ask({ title: context.title, prompt: `The name of the new ${type}`, value, check })).trim();
 }

@@ -1,14 +1,34 @@
 // Changes to the table as a whole: its properties, CHECK constraints, format version and recorded location.
+import { isDeepStrictEqual } from "node:util";
+import type { Operation } from "../../../server/protocol";
 import { invalid } from "../../base/failure";
 import { pick, ask, pickOrAsk } from "../../prompts/ask";
-import { askCondition } from "../../prompts/sql";
-import type { ChangeCommand } from "../command";
+import type { Check } from "../../prompts/quick-input";
+import { askCondition, checkingChange } from "../../prompts/sql";
+import type { ChangeCommand, ChangeContext } from "../command";
+
+function setting(key: string, value: string): Operation {
+  return { kind: "set-properties", properties: [[key, value]] };
+}
+
+/** The value is not known yet. A refusal that is the same for a number and for a word is most likely of the key. */
+function checkingKey(context: ChangeContext): Check {
+  return async (key, token) => {
+    const [first, second] = await Promise.all(
+      ["1", "true"].map(async (value) => checkingChange(context, () => setting(key, value))(key, token)),
+    );
+    return typeof first === "object" && isDeepStrictEqual(first, second)
+      ? { ...first, isWarning: true }
+      : undefined;
+  };
+}
 
 export const setProperty: ChangeCommand<{ readonly key?: string; readonly value?: string }> = {
   title: "Set Property",
   kind: "set-properties",
   offeredOn: ["table", "properties", "property"],
-  async build({ choices, title }, { key, value }) {
+  async build(context, { key: given, value }) {
+    const { choices, title } = context;
     const values = new Map(choices.properties);
     const meanings = new Map(choices.knownProperties.map((known) => [known.key, known.description]));
     const keys = [...new Set([...values.keys(), ...meanings.keys()])].map((name) => ({
@@ -18,12 +38,22 @@ export const setProperty: ChangeCommand<{ readonly key?: string; readonly value?
       detail: meanings.get(name),
       section: values.has(name) ? "Set" : "Not Set",
     }));
-    key ??= await pickOrAsk({ title, prompt: "Choose a property", choices: keys }, "Another Property…", {
+    const key =
+      given ??
+      (await pickOrAsk({ title, prompt: "Choose a property", choices: keys }, "Another Property…", {
+        title,
+        prompt: "The property's key",
+        check: checkingKey(context),
+      }));
+    const check = checkingChange(context, (text) => setting(key, text));
+    value ??= await ask({
       title,
-      prompt: "The property's key",
+      prompt: `The value of ${key}`,
+      value: values.get(key),
+      mayBeEmpty: true,
+      check,
     });
-    value ??= await ask({ title, prompt: `The value of ${key}`, value: values.get(key), mayBeEmpty: true });
-    return { kind: "set-properties", properties: [[key, value]] };
+    return setting(key, value);
   },
 };
 
@@ -46,13 +76,23 @@ export const addConstraint: ChangeCommand<{ readonly name?: string; readonly con
   title: "Add Constraint",
   kind: "add-constraint",
   offeredOn: ["table", "constraints"],
-  async build({ choices, title }, { name, condition }) {
+  async build(context, args) {
+    const { choices, title } = context;
+    const adding = (name: string, condition: string): Operation => ({
+      kind: "add-constraint",
+      name,
+      condition,
+    });
     const taken = choices.constraints.map(([known]) => known.toLowerCase());
-    const check = (text: string): string | undefined =>
-      taken.includes(text.trim().toLowerCase()) ? "A constraint has that name already." : undefined;
-    name ??= (await ask({ title, prompt: "The name of the new constraint", check })).trim();
-    condition ??= await askCondition(title, "The condition that every row must meet", choices);
-    return { kind: "add-constraint", name, condition };
+    const checkName = checkingChange(context, (text) => adding(text.trim(), "TRUE"));
+    const check: Check = (text, token) =>
+      taken.includes(text.trim().toLowerCase())
+        ? "A constraint has that name already."
+        : checkName(text, token);
+    const name = args.name ?? (await ask({ title, prompt: "The name of the new constraint", check })).trim();
+    const checkCondition = checkingChange(context, (text) => adding(name, text));
+    const prompt = "The condition that every row must meet";
+    return adding(name, args.condition ?? (await askCondition(title, prompt, choices, checkCondition)));
   },
 };
 
@@ -99,7 +139,7 @@ export const upgradeFormat: ChangeCommand<{ readonly version?: number | string }
       choices: FORMAT_VERSIONS.filter(({ value }) => value > current),
       whenEmpty: "The table already has the newest format version.",
     });
-    return { kind: "set-properties", properties: [["format-version", String(version)]] };
+    return setting("format-version", String(version));
   },
 };
 

@@ -2,7 +2,7 @@
 // rest.
 import { type Refusal, asTableError, invalid } from "../../base/errors";
 import type { Span } from "../../model/finding";
-import type { Dialect, SqlSettings } from "../../model/work";
+import type { SqlSettings } from "../../model/work";
 import { SqlError } from "../cursor";
 import type { Respellings } from "../spark/values/errors";
 import { type Token, isStray, joinTokens, openQuoteRemedy, positionText, spanOf } from "../tokens";
@@ -15,8 +15,10 @@ export interface SqlProblem {
   readonly code: "sql-syntax" | "sql-unknown-name" | "sql-illegal" | "sql-two-meanings";
   readonly severity: "error" | "warning";
   readonly message: string;
-  /** For two meanings: what each dialect does, and what could replace the span to say so. */
-  readonly difference?: Readonly<Record<Dialect, string>>;
+  /** As for a `Refusal`: only Lakescope cannot run it. */
+  readonly isLimit?: boolean;
+  /** For two meanings: the message without its remedy, and what could replace the span to choose one. */
+  readonly cause?: string;
   readonly respellings?: Respellings;
 }
 
@@ -35,7 +37,7 @@ const GENERIC_REMEDY = /^(Changes are written in|Queries and expressions use|Cor
 export function problemOf(code: SqlProblem["code"], error: Refusal, span: Span): SqlProblem {
   const cause = error.message.replace(/ at line \d+, column \d+/, "");
   const message = GENERIC_REMEDY.test(error.remedy) ? cause : `${cause} ${error.remedy}`;
-  return { span, code, severity: "error", message };
+  return { span, code, severity: "error", message, ...(error.isLimit === true && { isLimit: true }) };
 }
 
 function readPart(script: string, tokens: readonly Token[], state: ScriptState): ScriptPart {

@@ -65,9 +65,13 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
       : undefined;
   }
 
-  connection.onCodeAction(async ({ textDocument, context: { diagnostics } }) => {
+  connection.onCodeAction(async (params) => {
+    const {
+      textDocument,
+      context: { diagnostics },
+    } = params;
     const script = scriptAt(context, textDocument.uri);
-    if (script !== undefined) return scriptFixes(context, script, diagnostics);
+    if (script !== undefined) return scriptFixes(context, script, params);
     const document = documents.get(textDocument.uri);
     const info = document && documentInfo(document);
     const ours = diagnostics.filter(({ source }) => source === SOURCE);

@@ -1,70 +1,104 @@
 // The quick fixes for a change with two meanings.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import {
   type CancellationToken,
   type CodeAction,
   CodeActionKind,
-  type Diagnostic,
+  type CodeActionParams,
+  CodeActionTriggerKind,
 } from "vscode-languageserver/node";
 import { getOrCreate } from "../../../format/base/collections";
 import type { SqlProblem } from "../../../format/sql/statements/script";
 import { type SqlFix, dialectFixesRequest } from "../../protocol";
 import type { LanguageContext } from "./context";
 import { rangeOf } from "./parsed-documents";
-import { askAboutScript } from "./sql-requests";
+import { askAboutScript, partsOf } from "./sql-requests";
 
 const CODE: SqlProblem["code"] = "sql-two-meanings";
 const MOST_PREPARED = 10;
 
-/** By offset, for each script's last check. Its token is cancelled once the script or a table changes. */
+/** After an edit, VS Code may give the user's request only 500 ms, and then says that there are no fixes. */
+const ANSWER_WITHIN_MS = 300;
+
+const STILL_CHECKING = "Show the fixes once this statement is checked";
+
+/** By the offset of their statement, for each script as it is now. The token is cancelled once it or a table changes. */
 const found = new WeakMap<
   TextDocument,
   { readonly token: CancellationToken; readonly fixes: Map<number, Promise<readonly SqlFix[] | undefined>> }
 >();
+
+export function forgetFixes(document: TextDocument, token: CancellationToken): void {
+  found.set(document, { token, fixes: new Map() });
+}
 
 async function fixesAt(
   context: LanguageContext,
   document: TextDocument,
   offset: number,
 ): Promise<readonly SqlFix[]> {
-  const last = found.get(document);
-  if (last === undefined || !context.editor.isTrusted) return [];
-  const { token, fixes } = last;
-  const own = await getOrCreate(fixes, offset, () =>
-    askAboutScript(context, dialectFixesRequest, document, token, offset),
-  );
-  return token.isCancellationRequested ? [] : (own ?? []);
+  const { version } = document;
+  const part = (await partsOf(context, document)).findLast(({ span }) => span.start <= offset);
+  if (part === undefined || part.statement?.kind === "query" || !context.editor.isTrusted) return [];
+  const { start } = part.span;
+  // A table that changes meanwhile only starts the work again. An edit makes the offset meaningless.
+  for (;;) {
+    const now = found.get(document);
+    if (now === undefined || now.token.isCancellationRequested || document.version !== version) return [];
+    const fixes = await getOrCreate(now.fixes, start, () =>
+      askAboutScript(context, dialectFixesRequest, document, now.token, start),
+    );
+    if (found.get(document) === now) return fixes ?? [];
+  }
 }
 
-/** Each fix is checked, which takes a moment. VS Code says that there are none if its request is overtaken by another. */
+/** Each fix is checked, which takes a moment, so those of the marks are worked out before they are asked for. */
 export async function prepareFixes(
   context: LanguageContext,
   document: TextDocument,
   problems: readonly SqlProblem[],
   token: CancellationToken,
 ): Promise<void> {
-  found.set(document, { token, fixes: new Map() });
   for (const { span } of problems.filter(({ code }) => code === CODE).slice(0, MOST_PREPARED))
     if (!token.isCancellationRequested) await fixesAt(context, document, span.start);
 }
 
+/** When the user asks, the statement is checked at once, since its mark comes only after a pause in the typing. */
 export async function scriptFixes(
   context: LanguageContext,
   document: TextDocument,
-  diagnostics: readonly Diagnostic[],
+  { range, context: { diagnostics, triggerKind, only } }: CodeActionParams,
 ): Promise<CodeAction[]> {
   // The fixes of several statements would have the same titles.
   const diagnostic = diagnostics.find(({ code }) => code === CODE);
-  if (diagnostic === undefined) return [];
-  const fixes = await fixesAt(context, document, document.offsetAt(diagnostic.range.start));
+  const isAsked = triggerKind === CodeActionTriggerKind.Invoked;
+  if ((diagnostic === undefined && !isAsked) || only?.includes(CodeActionKind.QuickFix) === false) return [];
+  const offset = document.offsetAt((diagnostic?.range ?? range).start);
+  const checking = fixesAt(context, document, offset);
+  const isHurried = isAsked && context.editor.hasViews;
+  const fixes = await (isHurried ? Promise.race([checking, sleep(ANSWER_WITHIN_MS, undefined)]) : checking);
+  const kind = CodeActionKind.QuickFix;
+  if (fixes === undefined) {
+    const command = { title: STILL_CHECKING, command: "editor.action.quickFix" };
+    return [{ title: STILL_CHECKING, kind, command, data: { uri: document.uri, offset } }];
+  }
   // Neither is preferred, since only the author knows which was meant.
   return fixes.map(({ title, changes }) => {
     const edits = changes.map(({ span, text }) => ({ range: rangeOf(document, span), newText: text }));
     return {
       title,
-      kind: CodeActionKind.QuickFix,
-      diagnostics: [diagnostic],
+      kind,
+      diagnostics: diagnostic && [diagnostic],
       edit: { changes: { [document.uri]: edits } },
     };
   });
+}
+
+/** The editor resolves an action before it runs its command. For the one that stands in for fixes, this waits for them. */
+export async function resolveFix(context: LanguageContext, action: CodeAction): Promise<CodeAction> {
+  const { uri = "", offset = 0 } = (action.data ?? {}) as { uri?: string; offset?: number };
+  const document = context.documents.get(uri);
+  if (document !== undefined) await fixesAt(context, document, offset);
+  return action;
 }

@@ -13,7 +13,7 @@ import {
 import type { LanguageContext } from "./context";
 import { SOURCE } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";
-import { prepareFixes } from "./sql-fixes";
+import { forgetFixes, prepareFixes, resolveFix } from "./sql-fixes";
 import { askAboutScript, forgetSearches, partsOf } from "./sql-requests";
 
 const TYPING_PAUSE_MS = 300;
@@ -111,6 +111,7 @@ export function registerScripts(context: LanguageContext): () => void {
     if (document === undefined) return;
     const pauseMs = stop(uri) ? TYPING_PAUSE_MS : 0;
     const source = new CancellationTokenSource();
+    forgetFixes(document, source.token);
     // Sending fails when the editor has gone, and then there is nobody to tell.
     const timer = setTimeout(() => void check(document, source.token).catch(() => undefined), pauseMs);
     running.set(uri, { timer, source });
@@ -123,6 +124,7 @@ export function registerScripts(context: LanguageContext): () => void {
 
   documents.onDidChangeContent(({ document }) => schedule(document));
   documents.onDidSave(recheck);
+  connection.onCodeActionResolve((action) => resolveFix(context, action));
   documents.onDidClose(({ document: { uri } }) => {
     if (stop(uri)) connection.sendDiagnostics({ uri, diagnostics: [] }).catch(() => undefined);
   });

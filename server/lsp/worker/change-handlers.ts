@@ -8,6 +8,7 @@ import { readScript, soleStatement, standaloneStatements } from "../../../format
 import { timeZoneNamed } from "../../../format/sql/statements/time-zones";
 import * as protocol from "../../protocol";
 import { resolveTarget } from "../../service/planning";
+import { scopeOf, withConnections } from "../../service/scope";
 import type { TableService } from "../../service/service";
 import { prepareScript } from "../../service/statements";
 import { dialect, fileQuery, filters, page, progress, rowsQuery, sort, table, text } from "./params";
@@ -48,12 +49,15 @@ export function answerChanges(answer: Answer, service: TableService): void {
   );
   answerSql(
     protocol.planRequest,
-    z.object({ ...table, ...planning, operation: operationSchema, timeZone: text }),
-    async ({ table, operation, timeZone, ...options }, given) => {
-      const work = { ...given, scope: { ...given.scope, timeZone: timeZone && timeZoneNamed(timeZone) } };
+    z.object({ ...table, ...planning, tables: scope.tables, operation: operationSchema, timeZone: text }),
+    async ({ table, tables, operation, timeZone, ...options }, given) => {
+      const settings = { ...given.scope, timeZone: timeZone && timeZoneNamed(timeZone) };
+      const names = { ...settings, table, tables };
+      const named = tables && scopeOf(service, await withConnections(service, names).catch(() => names));
+      const work = { ...given, scope: named ?? settings };
       return service
         .preview(await resolveTarget(service, table, operation), operation, work, options)
-        .catch(offeringDialects({ table, dialect: options.dialect }, operation, work));
+        .catch(offeringDialects({ table, tables, dialect: options.dialect }, operation, work));
     },
   );
   answer(
@@ -85,10 +89,19 @@ export function answerChanges(answer: Answer, service: TableService): void {
     standaloneStatements(params.script, params.from, params),
   );
   answerSql(protocol.statementSpansRequest, script, (params) =>
-    readScript(params.script, params).map(({ span }) => span),
+    readScript(params.script, params).map(({ span, statement }) => ({ ...span, kind: statement?.kind })),
   );
   answerSql(protocol.checkScriptRequest, script, async (params, work) =>
     (await import("../../service/sql/check")).checkScript(service, params, work),
+  );
+  answerSql(protocol.checkReadRequest, z.object(rowsQuery), async (params, work) =>
+    (await import("../../service/sql/check-answer")).checkRead(service, params, work),
+  );
+  answerSql(
+    protocol.checkChangeRequest,
+    z.object({ ...scope, ...table, engine: planning.engine, change: z.union([z.string(), operationSchema]) }),
+    async (params, work) =>
+      (await import("../../service/sql/check-answer")).checkAnswer(service, params, work),
   );
   answerSql(protocol.dialectFixesRequest, position, async (params, work) =>
     (await import("../../service/sql/dialect-fixes")).dialectFixes(service, params, work),

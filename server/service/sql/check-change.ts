@@ -87,9 +87,9 @@ function ensureBranch(draft: Draft, branch: string): void {
   );
 }
 
-function ensureWidths(operation: Operation, fields: readonly Field[]): void {
-  if (operation.kind !== "insert" || operation.byName || evolvesSchema(operation) || operation.partition)
-    return;
+export function ensureWidths(operation: Operation, fields: readonly Field[]): void {
+  if (operation.kind !== "insert" && operation.kind !== "overwrite" && operation.kind !== "upsert") return;
+  if (operation.byName || evolvesSchema(operation) || operation.partition) return;
   const width = (operation.columns ?? fields).length;
   const rows = valuesRows(operation.source) ?? [];
   const wrong = rows.findIndex((cells) => cells.length !== width);

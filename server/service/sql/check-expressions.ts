@@ -5,11 +5,12 @@ import {
   bindRowStatement,
   checkedExpression,
   ensureMeansAsStored,
+  translateStored,
 } from "../../../format/engine";
 import type { Operation, OperationOf } from "../../../format/model/operation";
 import type { Scan } from "../../../format/model/scan";
 import { byName } from "../../../format/model/schema";
-import { valuesRows } from "../../../format/sql/dialect";
+import { valuesRows, withSparkQuotes } from "../../../format/sql/dialect";
 import { withSqlNames } from "../../../format/sql/duckdb/sql-text";
 import type { ScriptPart, SqlProblem } from "../../../format/sql/statements/script";
 import type { ChangeStatement } from "../../../format/sql/statements/statements";
@@ -63,13 +64,26 @@ async function bindInsert(
     await bindNewRows(session, insert, targets);
 }
 
+async function bindConstraint(
+  session: Session,
+  { fields }: Scan,
+  { name, condition }: OperationOf<"add-constraint">,
+): Promise<void> {
+  await ensureMeansAsStored(session, condition, fields);
+  await translateStored(
+    session,
+    withSparkQuotes(condition, session.scope.dialect),
+    `The constraint ${name}`,
+    fields,
+  );
+}
+
 /** `scan` is absent if the table's columns are not known until the script runs. */
 async function bindChange(session: Session, scan: Scan | undefined, operation: Operation): Promise<void> {
   const { kind } = operation;
   if (kind === "delete" || kind === "update" || kind === "merge")
     return scan && bindRowStatement(session, scan, operation);
-  if (kind === "add-constraint")
-    return scan && ensureMeansAsStored(session, operation.condition, scan.fields);
+  if (kind === "add-constraint") return scan && bindConstraint(session, scan, operation);
   if (scan !== undefined && (kind === "insert" || kind === "overwrite" || kind === "upsert"))
     await bindInsert(session, scan, operation);
   else if (

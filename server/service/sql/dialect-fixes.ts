@@ -1,4 +1,5 @@
 // The ways out of a change that has two meanings. Each is checked before it is offered, so none leads to another refusal.
+import { shortened } from "../../../format/base/display";
 import { openSession } from "../../../format/engine";
 import type { Operation } from "../../../format/model/operation";
 import { DIALECTS, type Dialect, type Work } from "../../../format/model/work";
@@ -15,6 +16,9 @@ import { checkScript } from "./check";
 import { checkExpressions } from "./check-expressions";
 import { Drafts } from "./drafts";
 
+/** The menu of quick fixes clips a long title, which would hide whose reading it is. */
+const LONGEST_TITLE = 40;
+
 function edited(script: string, { changes }: SqlFix): string {
   return changes.reduceRight(
     (text, { span, text: own }) => text.slice(0, span.start) + own + text.slice(span.end),
@@ -25,16 +29,14 @@ function edited(script: string, { changes }: SqlFix): string {
 function respelling({ span, respellings }: SqlProblem, dialect: Dialect): SqlFix | undefined {
   if (respellings === undefined) return undefined;
   const { title, text } = respellings[dialect];
-  return { title: `${title}, as ${DIALECT_TITLES[dialect]} does`, changes: [{ span, text }] };
+  return {
+    title: `${shortened(title, LONGEST_TITLE)}, as ${DIALECT_TITLES[dialect]} does`,
+    changes: [{ span, text }],
+  };
 }
 
 /** Puts SET before the statement and RESET after it, so that the other statements keep their meaning. */
-function enclosing(
-  params: ScriptParams,
-  { span, state }: ScriptPart,
-  { difference }: SqlProblem,
-  dialect: Dialect,
-): SqlFix {
+function enclosing(params: ScriptParams, { span, state }: ScriptPart, dialect: Dialect): SqlFix {
   const { script } = params;
   const lead = script.slice(script.lastIndexOf("\n", span.start) + 1, span.start);
   const gap = lead.trim() === "" ? `${script.includes("\r\n") ? "\r\n" : "\n"}${lead}` : " ";
@@ -46,7 +48,7 @@ function enclosing(
     state.dialect === params.dialect ? "RESET dialect" : `SET dialect = '${String(state.dialect)}'`;
   const end = after + (comment?.length ?? 0);
   return {
-    title: `Use ${DIALECT_TITLES[dialect]}'s meaning in this statement${difference ? `: ${difference[dialect]}` : ""}`,
+    title: `Use ${DIALECT_TITLES[dialect]}'s meaning in this statement`,
     changes: [
       { span: { start: span.start, end: span.start }, text: `SET dialect = '${dialect}';${gap}` },
       { span: { start: end, end }, text: `${semicolon ? "" : ";"}${gap}${restore};` },
@@ -88,7 +90,7 @@ export async function dialectFixes(
   };
   const tried: { fix: SqlFix; left: string[] }[] = [];
   for (const dialect of DIALECTS) {
-    const [local, whole] = [respelling(problem, dialect), enclosing(params, part, problem, dialect)];
+    const [local, whole] = [respelling(problem, dialect), enclosing(params, part, dialect)];
     const isEnough = local !== undefined && (await leftBy(local, 0)).length === 0;
     tried.push(isEnough ? { fix: local, left: [] } : { fix: whole, left: await leftBy(whole, 1) });
   }

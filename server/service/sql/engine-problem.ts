@@ -44,7 +44,7 @@ function twoMeanings({ tokens, span }: ScriptPart, error: TableError, placed: re
       { message: error.message, remedy },
       marked.length > 0 ? spanOf(marked) : span,
     ),
-    difference: known?.difference,
+    cause: error.message,
     respellings: exact && known?.respellings,
   };
 }
@@ -65,7 +65,7 @@ export function engineProblem(part: ScriptPart, error: unknown): SqlProblem {
   const remedy = isQuoted ? failure.remedy : failure.remedy.replace(" Text goes in single quotes.", "");
   return problemOf(
     isUnknown ? "sql-unknown-name" : "sql-illegal",
-    { message: failure.message, remedy },
+    { message: failure.message, remedy, isLimit: failure.isLimit },
     name ?? around,
   );
 }

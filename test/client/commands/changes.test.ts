@@ -2,23 +2,12 @@ import { expect, test, vi } from "vitest";
 import { CHANGES } from "../../../client/commands/changes";
 import { newTable, work } from "../../support/tables";
 
-const { answers, offered } = vi.hoisted(() => ({ answers: [], offered: [] }));
-vi.mock("vscode", () => ({
-  workspace: { isTrusted: true },
-  window: {
-    showInputBox: async () => answers.shift(),
-    async showQuickPick(items) {
-      const label = answers.shift();
-      offered.push(items.map((item) => item.label));
-      return items.find((item) => item.label === label);
-    },
-  },
-}));
+const user = vi.hoisted(() => ({ replies: [], seen: [] }));
+vi.mock("vscode", async () => (await import("../support/user")).promptingWindow(user));
 
 /** Runs a command on a real table, with the answers that a person would give, and returns the outcome's summary. */
 async function run(table, name, args, ...given) {
-  answers.splice(0, Infinity, ...given);
-  offered.length = 0;
+  Object.assign(user, { replies: given, seen: [] });
   const opened = await table.open();
   const server = { request: async () => ({ refs: opened.refs() }) };
   const operation = await CHANGES[name].build(
@@ -32,7 +21,7 @@ async function run(table, name, args, ...given) {
 test("an upgrade offers only newer versions, and then defaults can be set and dropped", async () => {
   const table = await newTable("CREATE TABLE t (id INT) USING iceberg");
   expect(await run(table, "upgradeFormat", {}, "Version 3")).toContain("from Iceberg v2 to v3");
-  expect(offered).toEqual([["Version 3"]]);
+  expect(user.seen.map(({ labels }) => labels)).toEqual([["Version 3"]]);
   await expect(run(table, "upgradeFormat", {})).rejects.toThrow("already has the newest");
   expect(await run(table, "setColumnDefault", {}, "id", "7")).toContain("default of id to 7");
   expect(await run(table, "setColumnDefault", { column: "id", value: "" })).toContain("Drop the default");
@@ -48,7 +37,7 @@ test("identifier fields are picked one by one from the columns that can be", asy
     "CREATE TABLE t (a INT NOT NULL, b DATE NOT NULL, c INT, d DOUBLE NOT NULL) USING iceberg",
   );
   expect(await run(table, "setIdentifierFields", {}, "b", "a", "Done")).toBe("Identify rows by b, a.");
-  expect(offered[0]).toEqual(["a", "b", "No Identifier Fields"]);
+  expect(user.seen[0].labels).toEqual(["a", "b", "No Identifier Fields"]);
   expect(await run(table, "setIdentifierFields", { columns: [] })).toBe("Drop the identifier fields.");
 });
 

@@ -1,7 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { mergeRows } from "../../../client/commands/changes/data";
 
-vi.mock("vscode", () => ({ window: { showInputBox: async ({ value }) => value } }));
+vi.mock("vscode", () => ({}));
+vi.mock("../../../client/prompts/ask", () => ({ ask: async ({ value }) => value }));
 
 test.each([
   ["id", "t.id = s.id"],

@@ -1,11 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { newTableLocation } from "../../../client/commands/new-table";
 
-vi.mock("vscode", () => ({
-  ProgressLocation: {},
-  ThemeIcon: class {},
-  window: { withProgress: (_options, work) => work(), showQuickPick: async (items) => items[0] },
-}));
+vi.mock("vscode", () => ({ ProgressLocation: {}, window: { withProgress: (_options, work) => work() } }));
+vi.mock("../../../client/prompts/ask", () => ({ pick: async ({ choices }) => choices[0].value }));
 
 test.each([
   ["rest", "lake", "catalog://lake/sales/orders"],

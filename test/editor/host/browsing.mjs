@@ -12,6 +12,8 @@ export const browsing = {
     const orders = tables.find((table) => table.location === locationOf(location, "sales", "orders"));
     assert.equal((await run("viewRows", { table: orders.name })).kind, "shown");
     assert.equal((await run("viewRows", { table: orders.location, filter: "true" })).kind, "shown");
+    const at = { kind: "ref", name: "february_close" };
+    assert.equal((await run("timeTravel", { table: orders.name, at })).kind, "shown");
     await until("the table's tab", () => tabs().some(({ label }) => label === orders.name));
     assert.equal(tabs().filter(({ label }) => label === orders.name).length, 1);
     assert.equal((await run("createDemoWarehouse", { location })).kind, "failed");

@@ -106,7 +106,7 @@ describe("sql", () => {
       "a failure after a commit",
       ["INSERT INTO t VALUES (1); INSERT INTO t VALUES ('x'); INSERT INTO t VALUES (3)"],
       4,
-      /^lakescope: Statement 2: .*\n.*1 change before it was committed\.\n$/,
+      /^lakescope: Statement 2 of 3 \(INSERT INTO t VALUES \('x'\)\) failed\. .*\n.*Before it, statement 1 was committed\. The statement after it was skipped\.\n$/,
       "1",
     ],
     ["a mistyped option", ["INSERT INTO t VALUES (1)", "--dryrun"], 2, /^lakescope: .*--dryrun/, "0"],

@@ -115,6 +115,28 @@ test("a mark for two meanings has its fixes, and goes when the editor chooses a 
   await editor.expectCodes(uri, []);
 });
 
+test("fixes that are asked for just after an edit are those of the new text, before it has a mark", async () => {
+  const editor = await opened({ hasViews: true });
+  await editor.edit(uri, 2, 'SELECT 1;\nUPDATE people SET name = "id"');
+  const cursor = { line: 1, character: 3 };
+  const params = { range: { start: cursor, end: cursor }, context: { diagnostics: [], triggerKind: 1 } };
+  let fixes = await editor.ask("textDocument/codeAction", params);
+  // On a slow machine, one action stands in for them.
+  if (fixes[0].command !== undefined) {
+    await editor.connection.sendRequest("codeAction/resolve", fixes[0]);
+    fixes = await editor.ask("textDocument/codeAction", params);
+  }
+  expect(fixes.map(({ edit }) => edit.changes[uri][0].newText)).toEqual(["'id'", "`id`"]);
+});
+
+test("a source names another table in an operation, as in a statement", async () => {
+  const { ask } = await opened({ hasViews: true });
+  const operation = { kind: "insert", source: "SELECT * FROM people" };
+  const params = { table: tables[1].location, tables, operation };
+  expect((await ask("lakescope/plan", params)).changesTable).toBe(true);
+  expect(await ask("lakescope/checkChange", { ...params, change: operation })).toBeNull();
+});
+
 test("a refusal on a row's value offers both dialects, and choosing none overrides the settings", async () => {
   const { ask } = await opened({ hasViews: true });
   const scope = { tables, folder: temporaryFolder() };

@@ -36,6 +36,11 @@ async function ensureRowsSatisfy(
   });
 }
 
+export function ensureConstraintName(name: string): void {
+  if (!/^\w+$/.test(name.toLowerCase()))
+    throw invalid(`"${name}" cannot name a constraint.`, "Use letters, digits and underscores.");
+}
+
 export async function planAddConstraint(
   source: DeltaSource,
   change: OperationOf<"add-constraint">,
@@ -44,8 +49,7 @@ export async function planAddConstraint(
   const { metadata, protocol } = source.snapshot;
   // Spark stores the name in lower case.
   const name = change.name.toLowerCase();
-  if (!/^\w+$/.test(name))
-    throw invalid(`"${change.name}" cannot name a constraint.`, "Use letters, digits and underscores.");
+  ensureConstraintName(change.name);
   if (metadata.configuration.has(CONSTRAINT_PREFIX + name))
     throw invalid(`There is already a constraint named ${name}.`, "Drop it first, or choose another name.");
   const expression = withSparkQuotes(change.condition, work.scope?.dialect);
