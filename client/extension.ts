@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import type { Services } from "./commands/command";
+import { runInTurn } from "./commands/operation";
 import { contextValueOf } from "./menus";
 import { registerCommands } from "./register-commands";
 import { ConnectionList } from "./tables/connection-list";
@@ -25,15 +27,20 @@ export function activate(context: vscode.ExtensionContext): void {
   const tables = new TableList(server, context.workspaceState);
   const connections = new ConnectionList(server, context.secrets);
   const preferences = new TablePreferences(context.workspaceState);
+  // This comes before the tabs' own listeners, so that they find the table's key and filters under its new name.
+  context.subscriptions.push(tables.onDidRename(({ from, to }) => preferences.move(from, to)));
   const views = {
     tree: new TableTree(context, server, tables, connections, contextValueOf),
     health: new HealthView(context, server, tables),
     documents: new Documents(context, server),
     tabs: new TableTabs(context, server, tables, preferences),
-    questions: new QuestionTabs(context, server, tables, preferences),
+    questions: new QuestionTabs(context, server, tables, preferences, (table, operations) =>
+      runInTurn(services, table, operations),
+    ),
     results: new ResultTabs(context.extensionUri),
     previews: new Previews(context, server),
   };
+  const services: Services = { server, tables, connections, preferences, ...views };
   context.subscriptions.push(
     views.results,
     registerFileEditor(server, context.extensionUri),
@@ -48,7 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tables.onDidChangeCatalog(() => connections.relist()),
     registerSparkLenses(server, connections),
     registerDialectStatus(server, connections, views.tree),
-    registerCommands({ server, tables, connections, preferences, ...views }),
+    registerCommands(services),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();
       await Promise.all([tables.recheck(), connections.reload()]);

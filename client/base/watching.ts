@@ -1,7 +1,9 @@
 // File watchers, and batching of their events.
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 
 const BATCH_MS = 300;
+const LONGEST_PAUSE_MS = 3000;
 
 export function watchPattern(
   pattern: vscode.GlobPattern,
@@ -14,8 +16,8 @@ export function watchPattern(
   return watcher;
 }
 
-interface Batch {
-  readonly add: (location: string) => void;
+interface Batch<Key = string> {
+  readonly add: (key: Key) => void;
   readonly dispose: () => void;
 }
 
@@ -43,5 +45,29 @@ export function batched(handle: (locations: readonly string[]) => Promise<void>,
       schedule();
     },
     dispose: () => clearTimeout(timer),
+  };
+}
+
+/**
+ * Handles each key by itself, one call at a time, `delayMs` after its first event. While its events keep coming, the
+ * pause between calls doubles up to a few seconds, and is never shorter than a call took, within that limit.
+ */
+export function paced<Key>(handle: (key: Key) => Promise<void>, delayMs = 0): Batch<Key> {
+  const [waiting, running] = [new Set<Key>(), new Set<Key>()];
+  const run = async (key: Key): Promise<void> => {
+    running.add(key);
+    await sleep(delayMs);
+    for (let pauseMs = BATCH_MS; waiting.delete(key); pauseMs *= 2) {
+      const started = performance.now();
+      await handle(key);
+      await sleep(Math.min(Math.max(pauseMs, performance.now() - started), LONGEST_PAUSE_MS));
+    }
+  };
+  return {
+    add(key) {
+      waiting.add(key);
+      if (!running.has(key)) void run(key).finally(() => running.delete(key));
+    },
+    dispose: () => waiting.clear(),
   };
 }

@@ -9,9 +9,7 @@ import { ask } from "../prompts/ask";
 import { askCondition, checkingRead } from "../prompts/sql";
 import { pickCommit, pickPastVersion, pickVersion } from "../prompts/version";
 import type { BlameQuestion } from "../views/messages";
-import { reportingFailure } from "../views/notices";
 import type { Command, TableArguments } from "./command";
-import { runInTurn } from "./operation";
 import { targetTable } from "./target";
 
 export const showChanges: Command<TableArguments & { readonly at?: VersionSelector }> = async (
@@ -63,11 +61,7 @@ export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = 
     }));
   const { partitioning, sortOrder } = await server.request(choicesRequest, { table: table.location });
   const layout = { partitionBy: partitioning.map(({ text }) => text).join(", "), sortBy: sortOrder };
-  return questions.show(
-    table,
-    { kind: "explain", filter: filter.trim(), at: args.at, layout },
-    { previewChanges: ({ operations }) => reportingFailure(() => runInTurn(services, table, operations)) },
-  );
+  return questions.show(table, { kind: "explain", filter: filter.trim(), at: args.at, layout });
 };
 
 export const whoCanRead: Command<TableArguments> = async (services, args) => {

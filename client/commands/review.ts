@@ -40,7 +40,7 @@ export async function review(
 ): Promise<ChangeResult> {
   const { server, previews, tables } = services;
   const { table, planned, step } = proposal;
-  const { planId, ...preview } = planned;
+  const { planId, renamedTo, ...preview } = planned;
 
   // Deleting files without a commit cannot be rolled back, so its preview is always shown. Spark may delete files even
   // when the preview lists none.
@@ -70,6 +70,11 @@ export async function review(
       { planId },
     )
     .catch(failedApply)
+    .then(async (applied) => {
+      if (applied.kind === "committed" && renamedTo !== undefined)
+        await tables.rename({ from: table.location, to: renamedTo });
+      return applied;
+    })
     .finally(() => tables.recheckFiles([table.location]));
   if (outcome.kind === "stale" && mustAsk) return reviewAgain(preview.engine, outcome.reason);
   showOutcome(outcome);

@@ -1,11 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import * as vscode from "vscode";
-import { describeRequest, discoverRequest, type TableEntry, type TableSummary } from "../../server/protocol";
+import {
+  describeRequest,
+  discoverRequest,
+  existsRequest,
+  type TableEntry,
+  type TableSummary,
+} from "../../server/protocol";
 import { failureOf, type Failure } from "../base/failure";
 import { FORMATS } from "../base/formats";
 import type { Server } from "../base/server";
 import { isAddress, isSamePath } from "./paths";
+import { type Rename, Renames, findRenamed, siblingsOf } from "./renames";
 
 const OPENED_KEY = "openedTables";
 
@@ -16,6 +23,8 @@ const READ_AT_ONCE = 4;
 interface TableStatus {
   readonly summary?: TableSummary;
   readonly failure?: Failure;
+  /** There is no table there, not even a damaged one. */
+  readonly isGone?: boolean;
   readonly isTrusted?: boolean;
   /** Counts the times that files may have been added or deleted without a commit. */
   readonly fileChanges?: number;
@@ -25,6 +34,9 @@ interface TableStatus {
 export class TableList {
   private discovery: Promise<readonly TableEntry[]> | undefined;
   private lastFound: readonly TableEntry[] = [];
+  /** For each table that has been found in the workspace, the last search that found it. */
+  private readonly searches = new Map<string, readonly TableEntry[]>();
+  private readonly renames: Renames;
   private readonly statuses = new Map<string, TableStatus>();
   private readonly fileChanges = new Map<string, number>();
   private readonly visits = new Map<string, TableEntry>();
@@ -32,10 +44,12 @@ export class TableList {
   private readonly catalogChanged = new vscode.EventEmitter<void>();
   private readonly listChanged = new vscode.EventEmitter<void>();
   private readonly tableChanged = new vscode.EventEmitter<string>();
+  private readonly tableRenamed = new vscode.EventEmitter<Rename>();
 
   readonly onDidChangeList = this.listChanged.event;
   /** Gives the location of a table whose status is new. */
   readonly onDidChangeTable = this.tableChanged.event;
+  readonly onDidRename = this.tableRenamed.event;
   readonly onDidChangeVisited = this.visitsChanged.event;
   /** Fires after a change that may have made, renamed or dropped something in a connection. */
   readonly onDidChangeCatalog = this.catalogChanged.event;
@@ -43,7 +57,9 @@ export class TableList {
   constructor(
     private readonly server: Server,
     private readonly memento: vscode.Memento,
-  ) {}
+  ) {
+    this.renames = new Renames(memento);
+  }
 
   async entries(): Promise<readonly TableEntry[]> {
     const found = await (this.discovery ??= this.discover());
@@ -111,14 +127,34 @@ export class TableList {
       const described = await this.server.request(describeRequest, { table: location });
       // The listed name is unique among the tables, which the server cannot ensure from one table alone.
       const summary = { ...described, ...this.listed(described.location) };
+      this.renames.forget(summary.location);
       this.record(summary.location, { summary, isTrusted: vscode.workspace.isTrusted });
       return summary;
     } catch (error) {
       const failure = failureOf(error);
-      this.record(location, { failure });
+      const isGone = failure.code === "not-found" && !(await this.exists(location));
+      // If the search fails, the table is simply gone.
+      if (isGone) await this.followRename(location).catch(() => undefined);
+      this.record(location, { failure, isGone });
       if (failure.code === "not-found" && this.visits.delete(location)) this.visitsChanged.fire();
       throw error;
     }
+  }
+
+  /** Takes the table's tabs, and what is remembered about it, to its new location. */
+  async rename({ from, to }: Rename): Promise<void> {
+    if (from === to) return;
+    await this.recheck([to]);
+    const { summary } = this.status(to) ?? {};
+    if (summary !== undefined && this.visits.has(from)) this.visit(summary);
+    this.renames.add({ from, to });
+    this.tableRenamed.fire({ from, to });
+    if (isAddress(to)) this.catalogChanged.fire();
+  }
+
+  /** Where the table is that was last seen at `location`. */
+  locationNow(location: string): string {
+    return this.renames.locationNow(location);
   }
 
   /** As `describe`, but a failure is only recorded, for the views to show. */
@@ -149,7 +185,33 @@ export class TableList {
     const hits = await vscode.workspace.findFiles(`{${markers.join(",")}}`, null, 1);
     const folders = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
     const params = { folders: folders.map(({ uri }) => uri.fsPath) };
-    return (this.lastFound = hits.length === 0 ? [] : await this.server.request(discoverRequest, params));
+    const found = hits.length === 0 ? [] : await this.server.request(discoverRequest, params);
+    for (const { location } of found) this.searches.set(location, found);
+    return (this.lastFound = found);
+  }
+
+  /** In doubt, it does. */
+  private exists(table: string): Promise<boolean> {
+    return this.server.request(existsRequest, { table }).catch(() => true);
+  }
+
+  /** Looks for a table that has just gone, in case another program has renamed it. */
+  private async followRename(from: string): Promise<void> {
+    const gone = this.status(from)?.summary;
+    if (gone === undefined || this.locationNow(from) !== from) return;
+    let candidates: readonly TableEntry[] = [];
+    if (this.visits.has(from)) {
+      const mayBeIt = ({ location }: TableEntry): boolean =>
+        (this.status(location)?.summary ?? gone).id === gone.id;
+      candidates = (await siblingsOf(this.server, from)).filter(mayBeIt);
+    } else if (this.searches.has(from)) {
+      await this.rediscover();
+      // A table that was listed beside it can only be a copy.
+      const beside = new Set(this.searches.get(from)?.map(({ location }) => location));
+      candidates = this.lastFound.filter(({ location }) => !beside.has(location));
+    }
+    const to = await findRenamed(this.server, gone, candidates);
+    if (to !== undefined) await this.rename({ from, to });
   }
 
   private async remember(tables: readonly TableEntry[]): Promise<void> {

@@ -38,6 +38,17 @@ export class TablePreferences {
     );
   }
 
+  /** Takes everything that is remembered about a table to its new location. */
+  async move(from: string, to: string): Promise<void> {
+    const moves = this.state.keys().flatMap((key) => {
+      const name = key.slice(0, key.indexOf(":") + 1);
+      if (key !== name + from) return [];
+      return [this.state.update(name + to, this.state.get(key)), this.state.update(key, undefined)];
+    });
+    await Promise.all(moves);
+    this.changes.fire(to);
+  }
+
   private async save(name: "key" | "filters", table: string, list: readonly string[]): Promise<void> {
     await this.state.update(`${name}:${table}`, list.length === 0 ? undefined : list);
     this.changes.fire(table);

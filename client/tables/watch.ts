@@ -4,7 +4,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { type TableEntry, SETTINGS_FILE } from "../../server/protocol";
 import { FORMATS } from "../base/formats";
-import { batched, watchPattern } from "../base/watching";
+import { batched, paced, watchPattern } from "../base/watching";
 import type { ConnectionList } from "./connection-list";
 import { DATABASES, PYICEBERG_FILE } from "./detect-connections";
 import type { TableList } from "./list";
@@ -13,10 +13,14 @@ import { isAddress, isRemote, isSamePath, isWithin } from "./paths";
 /** A build may create folders for minutes, so each search of the workspace is followed by a pause twice as long. */
 const SEARCH_PAUSE_FACTOR = 2;
 
+/** A commit's file may still be being written when its event comes. */
+const WRITE_MS = 300;
+
 export function watchTables(tables: TableList): vscode.Disposable {
   const commitWatchers = new Map<string, fs.FSWatcher | undefined>();
 
-  const recheck = batched((locations) => tables.recheck(locations));
+  const recheck = paced((location: string) => tables.recheck([location]), WRITE_MS);
+  const recheckMany = batched((locations) => tables.recheck(locations));
   const rediscover = batched(() => tables.rediscover(), SEARCH_PAUSE_FACTOR);
   // A folder that is moved or deleted makes one event, and none for the files in it.
   const noteCreated = batched(async (locations) => {
@@ -40,7 +44,7 @@ export function watchTables(tables: TableList): vscode.Disposable {
     tables
       .followed()
       .filter((table) => isWithin(folder, table))
-      .forEach(recheck.add);
+      .forEach(recheckMany.add);
   everything.onDidCreate(({ fsPath }) => {
     recheckUnder(fsPath);
     noteCreated.add(fsPath);
@@ -75,6 +79,7 @@ export function watchTables(tables: TableList): vscode.Disposable {
 
   return vscode.Disposable.from(
     recheck,
+    recheckMany,
     rediscover,
     noteCreated,
     everything,
@@ -88,7 +93,7 @@ export function watchTables(tables: TableList): vscode.Disposable {
     vscode.window.onDidChangeWindowState(({ focused }) => {
       if (!focused) return;
       const visited = tables.visited().map(({ location }) => location);
-      [...tables.followed().filter((table) => !isAddress(table)), ...visited].forEach(recheck.add);
+      [...tables.followed().filter((table) => !isAddress(table)), ...visited].forEach(recheckMany.add);
     }),
     new vscode.Disposable(() => {
       for (const watcher of commitWatchers.values()) watcher?.close();

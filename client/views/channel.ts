@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Progress } from "../../server/protocol";
 import { failureOf } from "../base/failure";
-import type { Calls, ExtensionMessage, Screen, WebviewMessage } from "./messages";
+import type { Calls, ExtensionMessage, SavedView, Screen, WebviewMessage } from "./messages";
 import { runAction } from "./notices";
 
 type Handler<Params, Result> = (
@@ -14,23 +14,24 @@ type Handler<Params, Result> = (
 export type Handlers = { readonly [Name in keyof Calls]?: Handler<Calls[Name][0], Calls[Name][1]> };
 
 export interface Channel {
-  show(screen: Screen): void;
+  /** The editor gives `saved` back after a reload. */
+  show(screen: Screen, saved?: SavedView): void;
 }
 
 /** Loads the page into a tab, and serves it until that is closed. */
 export function openChannel(
   owner: vscode.WebviewPanel,
   extensionUri: vscode.Uri,
-  ownHandlers: Handlers,
+  ownHandlers: Handlers | (() => Handlers),
 ): Channel {
   const { webview } = owner;
-  const handlers: Handlers = {
+  const handlers = (): Handlers => ({
     copy: ({ text }) => vscode.env.clipboard.writeText(text),
     runAction,
-    ...ownHandlers,
-  };
+    ...(typeof ownHandlers === "function" ? ownHandlers() : ownHandlers),
+  });
   const running = new Map<number, vscode.CancellationTokenSource>();
-  let current: Screen | undefined;
+  let current: ExtensionMessage | undefined;
   let isOpen = true;
 
   const post = (message: ExtensionMessage): void => {
@@ -41,7 +42,7 @@ export function openChannel(
     const cancellation = new vscode.CancellationTokenSource();
     running.set(id, cancellation);
     try {
-      const handler = handlers[name] as Handler<unknown, unknown>;
+      const handler = handlers()[name] as Handler<unknown, unknown>;
       const report = (progress: Progress): void => post({ type: "progress", id, progress });
       post({ type: "reply", id, result: await handler(params, cancellation.token, report) });
     } catch (error) {
@@ -56,7 +57,7 @@ export function openChannel(
     if (message.type === "call") void answer(message.id, message.name, message.params);
     else if (message.type === "cancel") running.get(message.id)?.cancel();
     // The page loads anew whenever it moves to another window.
-    else if (current !== undefined) post({ type: "show", screen: current });
+    else if (current !== undefined) post(current);
   });
   owner.onDidDispose(() => {
     isOpen = false;
@@ -68,9 +69,9 @@ export function openChannel(
   webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
   webview.html = page(webview.cspSource, webview.asWebviewUri(assets).toString());
   return {
-    show(screen) {
-      current = screen;
-      post({ type: "show", screen });
+    show(screen, saved) {
+      current = { type: "show", screen, saved };
+      post(current);
     },
   };
 }

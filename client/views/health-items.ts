@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { type HealthAdvice, type HealthFinding, type TableEntry, countText } from "../../server/protocol";
 import type { Failure } from "../base/failure";
 import { trustRefusal } from "../tables/refusals";
+import { problemItems } from "./problem-items";
 
 export interface CheckResult {
   readonly findings?: readonly HealthFinding[];
@@ -78,6 +79,9 @@ function findingRow(table: string, finding: HealthFinding): HealthRow {
 
 export function findingRows(table: string, { findings = [], failure }: CheckResult): HealthRow[] {
   if (findings.length > 0) return findings.map((finding) => findingRow(table, finding));
-  const text = failure === undefined ? "No maintenance is due" : `${failure.message} ${failure.remedy}`;
-  return [{ table, children: [], item: item(text.replaceAll(`${table}/`, ""), { tooltip: text }) }];
+  const items =
+    failure === undefined
+      ? [item("No maintenance is due", { id: `${table} healthy` })]
+      : problemItems(failure, table, table);
+  return items.map((line) => ({ table, children: [], item: line }));
 }

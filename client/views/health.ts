@@ -1,9 +1,12 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { healthRequest, type HealthFinding, type TableEntry } from "../../server/protocol";
 import { failureOf, refused } from "../base/failure";
 import type { Server } from "../base/server";
+import { paced } from "../base/watching";
 import type { TableList } from "../tables/list";
 import { findingRows, tableItem, type HealthRow, type CheckResult } from "./health-items";
+import { LiveTree } from "./live-tree";
+import { isOutage } from "./problem-items";
 
 /** This many tables are checked in the background. The rest wait until they are expanded. */
 const CHECK_AHEAD = 30;
@@ -15,11 +18,15 @@ interface Check {
 }
 
 /** The Health view. While it is hidden or collapsed, it asks the server nothing. */
-export class HealthView implements vscode.TreeDataProvider<HealthRow> {
-  private readonly changed = new vscode.EventEmitter<HealthRow | undefined>();
-  readonly onDidChangeTreeData = this.changed.event;
-
-  private readonly view = vscode.window.createTreeView("lakescope.health", { treeDataProvider: this });
+export class HealthView {
+  private readonly rows = new LiveTree<HealthRow>("lakescope.health", {
+    itemOf: (row) => (row.entry === undefined ? row.item : tableItem(row.entry, this.results.get(row.table))),
+    childrenOf: (row) => this.childrenOf(row),
+    // Only tables and their findings are ever revealed.
+    parentOf: (row) => (row.entry === undefined ? this.roots.get(row.table) : undefined),
+    showsOutage: ({ entry, table }) => entry !== undefined && isOutage(this.results.get(table)?.failure),
+  });
+  private readonly view = this.rows.view;
   private readonly roots = new Map<string, HealthRow>();
   private readonly checks = new Map<string, Check>();
   private readonly results = new Map<string, CheckResult>();
@@ -29,14 +36,16 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow> {
     private readonly server: Server,
     private readonly tables: TableList,
   ) {
+    const recheck = paced(async (table: string) => {
+      if (this.view.visible && this.checks.has(table)) await this.check(table);
+    });
     context.subscriptions.push(
-      this.view,
+      this.rows,
+      recheck,
       this.view.onDidChangeVisibility(() => this.checkAhead()),
-      tables.onDidChangeList(() => this.changed.fire(undefined)),
-      tables.onDidChangeVisited(() => this.changed.fire(undefined)),
-      tables.onDidChangeTable((table) => {
-        if (this.view.visible && this.checks.has(table)) void this.check(table);
-      }),
+      tables.onDidChangeList(() => this.rows.redraw()),
+      tables.onDidChangeVisited(() => this.rows.redraw()),
+      tables.onDidChangeTable(recheck.add),
     );
   }
 
@@ -54,17 +63,10 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow> {
     return findings;
   }
 
-  getTreeItem(row: HealthRow): vscode.TreeItem {
-    return row.entry === undefined ? row.item : tableItem(row.entry, this.results.get(row.table));
-  }
-
-  /** Only tables and their findings are ever revealed. */
-  getParent(row: HealthRow): HealthRow | undefined {
-    return row.entry === undefined ? this.roots.get(row.table) : undefined;
-  }
-
-  async getChildren(row?: HealthRow): Promise<HealthRow[]> {
-    if (row?.entry !== undefined) return findingRows(row.table, await this.check(row.table));
+  private async childrenOf(row: HealthRow | undefined): Promise<HealthRow[]> {
+    // The last findings stay until the next check has ended.
+    if (row?.entry !== undefined)
+      return findingRows(row.table, this.results.get(row.table) ?? (await this.check(row.table)));
     if (row !== undefined) return row.children;
     const entries = await this.entries();
     void this.checkAhead();
@@ -103,8 +105,9 @@ export class HealthView implements vscode.TreeDataProvider<HealthRow> {
     const result = await check.result;
     if (this.checks.get(table) === check) {
       this.results.set(table, result);
-      const root = this.roots.get(table);
-      if (root !== undefined) this.changed.fire(root);
+      // An outage may end while the table stays as it is, so its failure is not reused.
+      if (isOutage(this.results.get(table)?.failure)) this.checks.set(table, { ...check, filesRevision: "" });
+      this.rows.update(table);
     }
     return result;
   }

@@ -26,6 +26,7 @@ import type {
   Refusal,
   RemedyAction,
   ResultSet,
+  RevisionParams,
   RowCount,
   RowsPage,
   RowsParams,
@@ -40,9 +41,12 @@ import type {
 } from "../../server/protocol";
 import type { Failure } from "../base/failure";
 
-/** What a table's tab is looking at. The editor keeps it across a reload. */
-export interface TableView {
+/** What a tab about a table is looking at. The editor keeps it across a reload. */
+export interface SavedView {
   readonly table: string;
+}
+
+export interface TableView extends SavedView {
   readonly at?: VersionSelector;
   readonly filter?: string;
   readonly panel?: "rows" | "profile" | "history" | "storage";
@@ -128,6 +132,12 @@ export interface FileScreen {
   readonly dialectChoice: DialectParams;
 }
 
+/** In place of any page about a table that has been dropped. */
+export interface GoneScreen {
+  readonly kind: "gone";
+  readonly tableName: string;
+}
+
 export interface ResultScreen extends ResultSet {
   readonly kind: "result";
   readonly statement: string;
@@ -157,7 +167,8 @@ export interface PreviewScreen extends Omit<Preview, "diff"> {
   readonly staleReason?: string;
 }
 
-export type Screen = TableScreen | FileScreen | ResultScreen | ReportScreen | PreviewScreen | QuestionScreen;
+export type Screen =
+  TableScreen | FileScreen | ResultScreen | ReportScreen | PreviewScreen | QuestionScreen | GoneScreen;
 
 /** What a webview may ask of the extension, as `[parameters, result]`. */
 export interface Calls {
@@ -171,7 +182,7 @@ export interface Calls {
   setPanel: [Pick<TableView, "panel">, unknown];
   profile: [ProfileRequest, Profile];
   storageUsage: [null, StorageUsage];
-  graph: [PageRequest, GraphPage & { readonly revision: string }];
+  graph: [PageRequest & RevisionParams, GraphPage & { readonly revision: string }];
   trend: [null, readonly TrendPoint[]];
   diff: [VersionRange & { readonly where?: string; readonly limit: number }, Diff];
   blame: [BlameQuestion, Blame];
@@ -201,6 +212,6 @@ export type WebviewMessage =
   | { readonly type: "cancel"; readonly id: number };
 
 export type ExtensionMessage =
-  | { readonly type: "show"; readonly screen: Screen }
+  | { readonly type: "show"; readonly screen: Screen; readonly saved?: SavedView }
   | { readonly type: "progress"; readonly id: number; readonly progress: Progress }
   | { readonly type: "reply"; readonly id: number; readonly result?: unknown; readonly failure?: Failure };

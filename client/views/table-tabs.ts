@@ -14,77 +14,40 @@ import type { TablePreferences } from "../tables/preferences";
 import type { TableList } from "../tables/list";
 import { refusalOf, refusalsOf } from "../tables/refusals";
 import { findVersion } from "../tables/versions";
-import { createTab, openChannel, tabIcon, type Channel, type Handlers } from "./channel";
-import type { TableView } from "./messages";
+import type { Handlers } from "./channel";
+import { FollowingTabs } from "./following-tabs";
+import type { TableScreen, TableView } from "./messages";
 import { historyHandlers, historyContext } from "./history-context";
 
-const VIEW_TYPE = "lakescope.table";
-
-interface Tab {
-  readonly panel: vscode.WebviewPanel;
-  readonly channel: Channel;
-  view: TableView;
-}
-
 /** The tabs that show tables' rows, history and storage, one for each table. */
-export class TableTabs {
-  private readonly tabs = new Map<string, Tab>();
-
+export class TableTabs extends FollowingTabs<TableView> {
   constructor(
-    private readonly context: vscode.ExtensionContext,
+    context: vscode.ExtensionContext,
     private readonly server: Server,
-    private readonly tables: TableList,
+    tables: TableList,
     private readonly preferences: TablePreferences,
   ) {
+    super("lakescope.table", context, tables);
     context.subscriptions.push(
-      tables.onDidChangeTable((location) => this.draw(location)),
       preferences.onDidChange((location) => this.draw(location)),
-      server.onDidChooseDialect(() => this.tabs.forEach((_, location) => this.draw(location))),
-      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-        deserializeWebviewPanel: (panel, view: TableView | undefined) => this.restore(panel, view),
-      }),
+      server.onDidChooseDialect(() => this.draw()),
     );
-  }
-
-  /** The location of the table whose tab is the active editor. */
-  get activeTable(): string | undefined {
-    return [...this.tabs.values()].find(({ panel }) => panel.active)?.view.table;
   }
 
   /** The tab keeps its filter unless `view` has one. Switching to History or Storage also keeps its version. */
   show(name: string, view: TableView): void {
-    const tab = this.tabs.get(view.table);
-    if (tab === undefined) {
-      this.adopt(createTab(VIEW_TYPE, name, this.context.extensionUri), view);
-    } else {
-      const at = (view.panel ?? "rows") === "rows" ? view.at : tab.view.at;
-      tab.view = { ...view, at, filter: view.filter ?? tab.view.filter };
-      tab.panel.reveal();
-    }
-    this.draw(view.table);
+    this.open(name, view, (old) => ({
+      ...view,
+      at: (view.panel ?? "rows") === "rows" ? view.at : old.at,
+      filter: view.filter ?? old.filter,
+    }));
   }
 
-  private async restore(panel: vscode.WebviewPanel, view: TableView | undefined): Promise<void> {
-    if (view === undefined || this.tabs.has(view.table)) {
-      panel.dispose();
-      return;
-    }
-    panel.iconPath = tabIcon(this.context.extensionUri);
-    this.adopt(panel, view);
-    await this.tables.recheck([view.table]);
-    const { summary } = this.tables.status(view.table) ?? {};
-    if (summary !== undefined) this.tables.visit(summary);
-    this.draw(view.table);
+  protected subjectOf(): undefined {
+    return undefined;
   }
 
-  private adopt(panel: vscode.WebviewPanel, view: TableView): void {
-    const channel = openChannel(panel, this.context.extensionUri, this.handlers(view.table));
-    this.tabs.set(view.table, { panel, channel, view });
-    panel.onDidChangeViewState(() => this.draw(view.table));
-    panel.onDidDispose(() => this.tabs.delete(view.table));
-  }
-
-  private handlers(table: string): Handlers {
+  protected handlers(table: string): Handlers {
     const { server, preferences } = this;
     return {
       ...historyHandlers(server, preferences, table),
@@ -118,19 +81,15 @@ export class TableTabs {
   }
 
   private update(table: string, change: Partial<TableView>): void {
-    const tab = this.tabs.get(table);
-    if (tab !== undefined) tab.view = { ...tab.view, ...change };
-    this.draw(table);
+    this.change(table, (view) => ({ ...view, ...change }));
   }
 
-  /** A hidden tab reads nothing: it catches up when it is shown again. */
-  private draw(table: string): void {
-    const tab = this.tabs.get(table);
-    if (tab?.panel.visible !== true) return;
+  protected screenOf(view: TableView): TableScreen {
+    const { table } = view;
     const { summary } = this.tables.status(table) ?? {};
     const traits = summary && FORMATS[summary.format];
-    tab.channel.show({
-      ...tab.view,
+    return {
+      ...view,
       kind: "table",
       dialectChoice: this.server.dialectChoice,
       revision: summary?.revision ?? "",
@@ -139,6 +98,6 @@ export class TableTabs {
       canTag: summary !== undefined && refusalOf(summary, "create-ref") === undefined,
       filesRevision: this.tables.filesRevision(table),
       storage: summary && { format: summary.format, refusals: refusalsOf(summary) },
-    });
+    };
   }
 }

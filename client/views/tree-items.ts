@@ -3,14 +3,8 @@ import * as vscode from "vscode";
 import { numberText } from "../../server/protocol";
 import type { TableList } from "../tables/list";
 import { nameOf, ownName } from "../tables/paths";
-import {
-  type PartNode,
-  type NamespaceNode,
-  type ProblemNode,
-  type TableNode,
-  type TreeNode,
-  idOf,
-} from "./tree-nodes";
+import { errorIcon } from "./problem-items";
+import { type PartNode, type NamespaceNode, type TableNode, type TreeNode, idOf } from "./tree-nodes";
 
 export const SHOW_MORE_COMMAND = "lakescope.showMore";
 
@@ -27,7 +21,7 @@ export function itemProps(node: TreeNode, tables: TableList): ItemProps {
     case "part":
       return partProps(node);
     case "problem":
-      return problemProps(node);
+      return node.item;
     case "more":
       return {
         id: `${idOf(node.parent)} more`,
@@ -94,19 +88,6 @@ function partProps(node: PartNode): ItemProps {
       ? { command: "lakescope.openDocument", title: "Open File", arguments: [node] }
       : undefined,
   };
-}
-
-function problemProps({ failure, line, location }: ProblemNode): ItemProps {
-  return {
-    // The side bar is narrow, so paths are shown relative to the table.
-    label: location === undefined ? failure[line] : failure[line].replaceAll(`${location}/`, ""),
-    tooltip: `${failure.message}\n${failure.remedy}`,
-    iconPath: line === "message" ? errorIcon() : new vscode.ThemeIcon("lightbulb"),
-  };
-}
-
-function errorIcon(): vscode.ThemeIcon {
-  return new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
 }
 
 /** Plain text rather than Markdown, so that nothing in a table can become a link or an image. */

@@ -1,4 +1,5 @@
 // The rows of the Tables view, as data.
+import type * as vscode from "vscode";
 import type { ColumnChoices, ConnectionEntry, OutlineNode, TableEntry } from "../../server/protocol";
 import type { Failure } from "../base/failure";
 import { nameOf } from "../tables/paths";
@@ -35,13 +36,11 @@ export interface MoreNode {
   readonly total: number;
 }
 
-/** One line of a failure: its cause, or its remedy. */
+/** One line of a failure's cause, or of its remedy. */
 export interface ProblemNode {
   readonly nodeType: "problem";
   readonly failure: Failure;
-  readonly line: "message" | "remedy";
-  /** The location of the table that it is about. */
-  readonly location?: string;
+  readonly item: vscode.TreeItem;
 }
 
 export type TreeNode = ParentNode | NamespaceNode | MoreNode | ProblemNode;

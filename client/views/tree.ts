@@ -9,9 +9,13 @@ import {
   type TableEntry,
 } from "../../server/protocol";
 import type { ConnectionList } from "../tables/connection-list";
-import { failureOf, refused } from "../base/failure";
+import { failureOf, refused, type Failure } from "../base/failure";
 import type { Server } from "../base/server";
 import type { TableList } from "../tables/list";
+import { entryAt } from "../tables/paths";
+import { LiveTree } from "./live-tree";
+import { showFailure } from "./notices";
+import { SHOW_PROBLEM_COMMAND, isOutage, problemItems } from "./problem-items";
 import { SHOW_MORE_COMMAND, itemProps } from "./tree-items";
 import {
   idOf,
@@ -29,17 +33,22 @@ const PAGE_SIZE = 100;
 const READ_AHEAD = 30;
 
 /** The Tables view. It draws the nodes that the server gives, a page at a time. */
-export class TableTree implements vscode.TreeDataProvider<TreeNode> {
-  private readonly changed = new vscode.EventEmitter<TreeNode | undefined>();
-  readonly onDidChangeTreeData = this.changed.event;
-
-  private readonly view = vscode.window.createTreeView("lakescope.tables", {
-    treeDataProvider: this,
-    showCollapseAll: true,
-  });
+export class TableTree {
+  private readonly rows = new LiveTree<TreeNode>(
+    "lakescope.tables",
+    {
+      itemOf: (node) => ({
+        ...itemProps(node, this.tables),
+        contextValue: this.contextValueOf(node, this.tables),
+      }),
+      childrenOf: (node) => this.childrenOf(node),
+      parentOf,
+      showsOutage: (node) => isOutage(this.failureShownBy(node)),
+    },
+    true,
+  );
+  private readonly view = this.rows.view;
   readonly onDidChangeVisibility = this.view.onDidChangeVisibility;
-  /** The row that was last drawn for each table. */
-  private readonly tableNodes = new Map<string, TableNode>();
   /** How many children to show, for the nodes where Show More was used. */
   private readonly limits = new Map<string, number>();
 
@@ -52,17 +61,17 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode> {
     private readonly contextValueOf: (node: TreeNode, tables: TableList) => string | undefined,
   ) {
     context.subscriptions.push(
-      this.view,
+      this.rows,
       tables.onDidChangeList(() => this.redraw()),
       connections.onDidChange(() => this.redraw()),
       connections.onDidRelist(() => this.redraw()),
-      tables.onDidChangeTable((location) => {
-        const node = this.tableNodes.get(location);
-        if (node !== undefined) this.changed.fire(node);
-      }),
+      tables.onDidChangeTable((location) =>
+        this.rows.update(idOf({ nodeType: "table", table: entryAt(location) })),
+      ),
+      vscode.commands.registerCommand(SHOW_PROBLEM_COMMAND, (failure: Failure) => showFailure(failure)),
       vscode.commands.registerCommand(SHOW_MORE_COMMAND, ({ parent, shown }: MoreNode) => {
         this.limits.set(idOf(parent), shown + PAGE_SIZE);
-        this.changed.fire(parent);
+        this.rows.update(idOf(parent));
       }),
     );
   }
@@ -76,12 +85,12 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode> {
   }
 
   redraw(): void {
-    this.changed.fire(undefined);
+    this.rows.redraw();
   }
 
   async reveal(table: TableEntry): Promise<void> {
     const connection = await this.connectionOf(table.location);
-    await this.show(this.tableNodes.get(table.location) ?? { nodeType: "table", table, connection });
+    await this.show({ nodeType: "table", table, connection });
   }
 
   async revealNamespace(address: string): Promise<void> {
@@ -89,30 +98,18 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode> {
     if (connection !== undefined) await this.show({ nodeType: "namespace", connection, address });
   }
 
-  getTreeItem(node: TreeNode): vscode.TreeItem {
-    const contextValue = this.contextValueOf(node, this.tables);
-    return Object.assign(new vscode.TreeItem(""), itemProps(node, this.tables), { contextValue });
+  private failureShownBy(node: TreeNode): Failure | undefined {
+    if (node.nodeType === "table") return this.tables.status(node.table.location)?.failure;
+    return node.nodeType === "problem" ? node.failure : undefined;
   }
 
-  /** Only tables, connections and namespaces are ever revealed. */
-  getParent(node: TreeNode): NamespaceNode | undefined {
-    if ((node.nodeType !== "namespace" && node.nodeType !== "table") || node.connection === undefined)
-      return undefined;
-    const path = pathOfAddress(node.nodeType === "namespace" ? node.address : node.table.location) ?? [];
-    // A prefix in a store may itself be a table, which then lies under its connection.
-    const outer = node.nodeType === "table" && path.length === 1 ? path : path.slice(0, -1);
-    return outer.length === 0
-      ? undefined
-      : { nodeType: "namespace", connection: node.connection, address: addressOf(outer) };
-  }
-
-  async getChildren(node?: TreeNode): Promise<TreeNode[]> {
+  private async childrenOf(node: TreeNode | undefined): Promise<TreeNode[]> {
+    if (node?.nodeType === "more" || node?.nodeType === "problem") return [];
     try {
       if (node === undefined) return await this.rootNodes();
-      if (node.nodeType === "namespace") return await this.nodesIn(node);
-      return node.nodeType === "table" || node.nodeType === "part" ? await this.partNodes(node) : [];
+      return await (node.nodeType === "namespace" ? this.nodesIn(node) : this.partNodes(node));
     } catch (error) {
-      return problemNodes(error, node && "table" in node ? node.table.location : undefined);
+      return problemNodes(error, node);
     }
   }
 
@@ -164,16 +161,16 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode> {
 
   private nodesOf(entries: readonly TableEntry[], connection?: ConnectionEntry): TableNode[] {
     const nodes = entries.map((table): TableNode => ({ nodeType: "table", table, connection }));
-    for (const node of nodes) this.tableNodes.set(node.table.location, node);
-    void this.readAhead(entries.slice(0, READ_AHEAD));
+    void this.readAhead(entries);
     return nodes;
   }
 
   private async readAhead(entries: readonly TableEntry[]): Promise<void> {
-    for (const { location } of entries) {
+    for (const [index, { location }] of entries.entries()) {
       const status = this.tables.status(location);
       // A table that is listed again, after it was dropped or renamed, is no longer missing.
-      if (this.view.visible && (status === undefined || status.failure?.code === "not-found"))
+      const mayBeBack = status?.failure?.code === "not-found" || isOutage(status?.failure);
+      if (this.view.visible && (status === undefined ? index < READ_AHEAD : mayBeBack))
         await this.tables.recheck([location]);
     }
   }
@@ -185,6 +182,8 @@ export class TableTree implements vscode.TreeDataProvider<TreeNode> {
     const path = pathOf(parent);
     const limit = this.limits.get(idOf(parent)) ?? PAGE_SIZE;
     const { items, total } = await this.server.request(childrenRequest, { table, path, offset: 0, limit });
+    // The table can be read again, which its own row must show too.
+    if (this.tables.status(table)?.failure !== undefined) await this.tables.recheck([table]);
     const hasColumns = items.some(({ subject }) => subject?.kind === "column");
     const columns = hasColumns ? (await this.server.request(choicesRequest, { table })).columns : [];
 
@@ -203,7 +202,21 @@ function paged(parent: MoreNode["parent"], nodes: TreeNode[], total: number): Tr
   return total > nodes.length ? [...nodes, { nodeType: "more", parent, shown: nodes.length, total }] : nodes;
 }
 
-function problemNodes(error: unknown, location?: string): TreeNode[] {
+function problemNodes(error: unknown, parent?: ParentNode | NamespaceNode): TreeNode[] {
   const failure = failureOf(error);
-  return (["message", "remedy"] as const).map((line) => ({ nodeType: "problem", failure, line, location }));
+  const table = parent && "table" in parent ? parent.table.location : undefined;
+  const items = problemItems(failure, parent === undefined ? "" : idOf(parent), table);
+  return items.map((item) => ({ nodeType: "problem", failure, item }));
+}
+
+/** Only tables, connections and namespaces are ever revealed. */
+function parentOf(node: TreeNode): NamespaceNode | undefined {
+  if ((node.nodeType !== "namespace" && node.nodeType !== "table") || node.connection === undefined)
+    return undefined;
+  const path = pathOfAddress(node.nodeType === "namespace" ? node.address : node.table.location) ?? [];
+  // A prefix in a store may itself be a table, which then lies under its connection.
+  const outer = node.nodeType === "table" && path.length === 1 ? path : path.slice(0, -1);
+  return outer.length === 0
+    ? undefined
+    : { nodeType: "namespace", connection: node.connection, address: addressOf(outer) };
 }

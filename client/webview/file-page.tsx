@@ -5,7 +5,7 @@ import { countText } from "../../server/protocol/plain-text";
 import type { FileScreen, FileView } from "../views/messages";
 import { ExportButton, FailureNotice, Icon } from "./shared/controls";
 import { call, recall, remember, send } from "./shared/extension";
-import { FilterBox } from "./shared/filter-box";
+import { useFilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
 import type { SortKey } from "./grid/sort";
 import { Tabs } from "./shared/tabs";
@@ -84,6 +84,7 @@ function SectionPanel({ section, revision, sorts, filter, onFilter }: SectionPan
     count: (signal) => call("fileCount", query, signal),
   });
   useEffect(() => void sorts.set(name, sheet.sort), [sheet.sort]);
+  const { box, enter } = useFilterBox({ filter, failure, onApply: onFilter });
   const status =
     count === undefined ? "Counting…" : countText(count.rows, filter === "" ? noun : `matching ${noun}`);
   const whenEmpty = filter === "" ? `There are no ${noun}s.` : `No ${noun}s match the filter.`;
@@ -91,13 +92,15 @@ function SectionPanel({ section, revision, sorts, filter, onFilter }: SectionPan
   return (
     <section role="tabpanel" aria-label={title} class={`panel ${name === "rows" ? "" : "facts"}`}>
       <div class="toolbar">
-        <FilterBox filter={filter} failure={failure} onApply={onFilter} />
+        {box}
         {note !== undefined && (
           <span class="section-note">
             <Icon name="info" /> {note}
           </span>
         )}
-        <ExportButton onClick={() => send("exportSection", { ...query, sort: sheet.sort })} />
+        <ExportButton
+          onClick={() => send("exportSection", { section: name, filter: enter(), sort: sheet.sort })}
+        />
       </div>
       {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}
       <Sheet {...sheet} status={failure ? "" : status} whenEmpty={failure ? "" : whenEmpty} />

@@ -5,6 +5,7 @@ import { ExplainPage } from "./explain/explain-page";
 import { DiffPage } from "./history/diff-view";
 import { connect } from "./shared/extension";
 import { FilePage } from "./file-page";
+import { GonePage } from "./gone-page";
 import { BlamePage } from "./history/blame-page";
 import { PreviewPage } from "./preview/preview-page";
 import { ReportPage } from "./report-page";
@@ -29,6 +30,8 @@ function page(screen: Screen): JSX.Element {
       return <ExplainPage screen={screen} />;
     case "engines":
       return <EnginesPage screen={screen} />;
+    case "gone":
+      return <GonePage screen={screen} />;
     case "preview":
       return <PreviewPage screen={screen} />;
   }

@@ -5,7 +5,7 @@ import { selectorText } from "./shared/selector-text";
 import type { TableScreen } from "../views/messages";
 import { ExportButton, FailureNotice, Icon, IconButton, Notice } from "./shared/controls";
 import { call, runCommand, send } from "./shared/extension";
-import { FilterBox } from "./shared/filter-box";
+import { useFilterBox } from "./shared/filter-box";
 import { Sheet } from "./grid/sheet";
 import { useRequest } from "./shared/use-request";
 import { useRows } from "./grid/use-rows";
@@ -13,12 +13,17 @@ import { useRows } from "./grid/use-rows";
 export function RowsPanel({ screen, isHidden }: { screen: TableScreen; isHidden: boolean }): JSX.Element {
   const { at, filter = "", revision, dialectChoice } = screen;
   const query = { at, filter: filter === "" ? undefined : filter };
-  const { count, failure, versionId, retry, ...sheet } = useRows({
+  const { count, failure, versionId, isBehind, retry, ...sheet } = useRows({
     source: JSON.stringify(at ?? null),
     filter,
     revision: JSON.stringify([revision, filter && dialectChoice]),
     load: (page, signal) => call("rows", { ...query, ...page }, signal),
-    count: (signal) => call("count", query, signal),
+    count: (signal, ofPages) => call("count", { ...query, revision: ofPages }, signal),
+  });
+  const { box, enter } = useFilterBox({
+    filter,
+    failure,
+    onApply: (text) => send("setFilter", { filter: text }),
   });
 
   return (
@@ -29,30 +34,32 @@ export function RowsPanel({ screen, isHidden }: { screen: TableScreen; isHidden:
           <span>{selectorText(at, screen.versionNoun)}</span>
           <Icon name="chevron-down" />
         </button>
-        <FilterBox
-          filter={filter}
-          failure={failure}
-          onApply={(text) => send("setFilter", { filter: text })}
-        />
+        {box}
         <IconButton
           icon="git-commit"
           label="Blame: Find the Commits That Changed Such Rows"
-          onClick={() => runCommand({ name: "blameRows", at, where: query.filter })}
+          onClick={() => runCommand({ name: "blameRows", at, where: enter() || undefined })}
         />
         <IconButton
           icon="dashboard"
           label="Explain Which Files Are Read"
-          onClick={() => runCommand({ name: "explainFilter", at, filter })}
+          onClick={() => runCommand({ name: "explainFilter", at, filter: enter() })}
         />
         <IconButton icon="play" label="Run SQL" onClick={() => runCommand({ name: "runSql" })} />
-        <ExportButton onClick={() => runCommand({ name: "exportRows", ...query, sort: sheet.sort })} />
+        <ExportButton
+          onClick={() =>
+            runCommand({ name: "exportRows", at, filter: enter() || undefined, sort: sheet.sort })
+          }
+        />
       </header>
       {at !== undefined && versionId !== undefined && <PastNotice screen={screen} id={versionId} />}
       {failure !== undefined && <FailureNotice failure={failure} onRetry={retry} />}
       <Sheet
         {...sheet}
         onBlame={(row) => runCommand({ name: "blameRows", at, row })}
-        status={failure === undefined ? statusText(count) : ""}
+        status={
+          failure === undefined ? `${statusText(count)}${isBehind ? " · Reading newer commits…" : ""}` : ""
+        }
         whenEmpty={
           failure !== undefined ? "" : filter === "" ? "There are no rows." : "No rows match the filter."
         }
@@ -73,7 +80,7 @@ function statusText(count: RowCount | undefined): string {
 
 /** Shown for any version but the current one, however it was chosen. */
 function PastNotice({ screen, id }: { screen: TableScreen; id: string }): JSX.Element | null {
-  const answer = useRequest((signal) => call("version", { id }, signal), [id, screen.revision]);
+  const answer = useRequest((signal) => call("version", { id }, signal), [id], screen.revision);
   const version = answer?.value;
   if (answer === undefined || version?.isCurrent === true) return null;
   const actions = (

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { TableScreen } from "../views/messages";
-import { remember, send } from "./shared/extension";
+import { send } from "./shared/extension";
 import { HistoryPanel } from "./history/history-panel";
 import { ProfilePanel } from "./profile/profile-panel";
 import { RowsPanel } from "./rows-panel";
@@ -16,8 +16,7 @@ const PANELS = [
 ] as const;
 
 export function TablePage({ screen }: { readonly screen: TableScreen }): JSX.Element {
-  const { table, at, filter, panel = "rows" } = screen;
-  useEffect(() => remember({ table, at, filter, panel }), [screen]);
+  const { panel = "rows" } = screen;
   // A hidden panel keeps its last screen, so it keeps its scroll position and selection and does not reload.
   const rows = useRef<TableScreen | undefined>(undefined);
   if (panel === "rows") rows.current = screen;

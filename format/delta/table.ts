@@ -29,6 +29,7 @@ function tableOf(source: DeltaSource): Table {
   const { root, snapshot, listing } = source;
   const table: Table = {
     format: "delta",
+    id: textOf(snapshot.metadata.native.id),
     location: root,
     root,
     storage: source.storage,

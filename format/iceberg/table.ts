@@ -22,6 +22,7 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
   const { metadata } = source;
   const table: Table = {
     format: "iceberg",
+    id: metadata.uuid,
     location,
     root: source.root,
     storage: source.storage,

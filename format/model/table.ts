@@ -19,6 +19,8 @@ import type { QueryTable, SqlSettings, Work } from "./work";
 /** A table as it stood when it was opened. It never changes: open it again to see later commits. */
 export interface Table extends QueryTable {
   readonly format: FormatName;
+  /** Its UUID, which a rename keeps, and so does a copy. An Iceberg v1 table may have none. */
+  readonly id?: string;
   /** The table's folder. */
   readonly root: string;
   readonly storage: Storage;

@@ -31,6 +31,7 @@ import { type SendToTables, tableProcess } from "./ipc/table-process";
 const BROWSING = [
   protocol.discoverRequest,
   protocol.describeRequest,
+  protocol.existsRequest,
   protocol.childrenRequest,
   protocol.documentRequest,
   protocol.healthRequest,

@@ -8,12 +8,14 @@ import type { BlameOptions, DiffOptions } from "../../format/model/history";
 import type { ProposalText } from "../../format/model/layout-proposal";
 import type { PageRequest } from "../../format/model/outline";
 import type { VersionRange } from "../../format/model/version";
+import type { RevisionParams } from "./browsing";
 import { type DialectParams, type ProgressParams, type TableParams, request } from "./request";
 
 /** A page of every commit, newest first. Pages of different revisions do not fit together. */
-export const graphRequest = request<TableParams & PageRequest, GraphPage & { readonly revision: string }>(
-  "graph",
-);
+export const graphRequest = request<
+  TableParams & PageRequest & RevisionParams,
+  GraphPage & { readonly revision: string }
+>("graph");
 
 /** The totals after each commit that leads to the current version, thinned to a few hundred. Oldest first. */
 export const trendRequest = request<TableParams & ProgressParams, readonly TrendPoint[]>("trend");

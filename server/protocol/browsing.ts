@@ -8,6 +8,8 @@ import type { TableRef, TableVersion } from "../../format/model/version";
 import { type DialectParams, type TableEntry, type TableParams, request } from "./request";
 
 export interface TableSummary extends TableEntry {
+  /** The table's UUID, which a rename keeps, and so does a copy. */
+  readonly id?: string;
   /** Differs whenever the table has changed. */
   readonly revision: string;
   readonly description: string;
@@ -22,6 +24,9 @@ export interface TableSummary extends TableEntry {
 
 /** Opens a table as it stands now. Every other request about a table sees the newest commit too. */
 export const describeRequest = request<TableParams, TableSummary>("describe");
+
+/** Whether there is a table, even one that is too damaged to open. */
+export const existsRequest = request<TableParams, boolean>("exists");
 
 /** One page of a tree node's children. `path` holds the keys from the table down, and is empty for the table. */
 export const childrenRequest = request<
@@ -67,15 +72,28 @@ export interface VersionsPage extends Page<TableVersion & { readonly when: strin
 /** One page of history, newest first, and all branches and tags. */
 export const versionsRequest = request<TableParams & PageRequest, VersionsPage>("versions");
 
-export interface RowsQuery extends TableParams, DialectParams {
+export interface RevisionParams {
+  /** That of an earlier page. The table is read as it stood then, if a page of that revision was read lately. */
+  readonly revision?: string;
+}
+
+export interface RowsQuery extends TableParams, DialectParams, RevisionParams {
   readonly at?: VersionSelector;
   /** A SQL predicate, as after WHERE. */
   readonly filter?: string;
 }
 
+export interface SortedColumn {
+  /** An index into the result's columns. */
+  readonly column: number;
+  readonly descending: boolean;
+  /** With these, a table's column is found wherever it is in the version that is read. */
+  readonly name?: string;
+  readonly id?: number;
+}
+
 export interface RowsParams extends RowsQuery, PageRequest {
-  /** `column` is an index into the result's columns. */
-  readonly sort?: readonly { readonly column: number; readonly descending: boolean }[];
+  readonly sort?: readonly SortedColumn[];
 }
 
 export interface RowsPage extends ResultSet {
@@ -83,6 +101,9 @@ export interface RowsPage extends ResultSet {
   readonly revision: string;
   /** The version that was read. Absent for a table with no commits. */
   readonly versionId?: string;
+  /** For a table, the field id of each column, and the sort as it applies to these columns. */
+  readonly columnIds?: readonly number[];
+  readonly sort?: readonly (SortedColumn & { readonly name: string })[];
 }
 
 /** One page of rows, in a stable order. A page shorter than `limit` is the last. */

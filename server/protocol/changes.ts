@@ -29,6 +29,8 @@ export const choicesRequest = request<TableParams, TableChoices>("choices");
 export interface PlannedChange extends Preview {
   /** Pass it to `lakescope/apply` or `lakescope/discard`, once. */
   readonly planId: string;
+  /** For a rename, the table's address afterwards. */
+  readonly renamedTo?: string;
 }
 
 /** Plans a change and writes nothing. For `create-table`, `table` is the folder to create it in. */

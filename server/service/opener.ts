@@ -18,6 +18,7 @@ import { type Route, folderRoute, routeTo } from "../connections/routes";
 
 const HIGH_MEMORY_BYTES = 512 * 1024 ** 2;
 const KEPT_AT_HIGH_MEMORY = 2;
+const PAGED_MS = 60_000;
 
 /** One table can take a gigabyte, so only the last few entries are kept once memory use is high. */
 function shrinkAtHighMemory(cache: { readonly size: number; pop(): unknown }): void {
@@ -34,6 +35,11 @@ function openInCatalog(table: CatalogTable, address: string, previous?: Table): 
 
 export class TableOpener {
   readonly #tables = new LRUCache<string, { table: Table; clients?: Clients }>({ max: 32 });
+  readonly #paged = new LRUCache<string, { table: Table; clients?: Clients }>({
+    max: 4,
+    ttl: PAGED_MS,
+    ttlAutopurge: true,
+  });
   readonly #files = new LRUCache<string, DataFile>({ max: 8 });
 
   /** Without connections, every name is a path in `storage`. */
@@ -61,6 +67,17 @@ export class TableOpener {
   /** The table's current version. */
   async open(given: string): Promise<Table> {
     return this.openAt(await this.route(given));
+  }
+
+  /** A table that keeps changing would give each page from another revision, so those being paged are kept a while. */
+  async openForPage({ table: given, revision }: { table: string; revision?: string }): Promise<Table> {
+    const route = await this.route(given);
+    const clients = route.connection?.clients;
+    const kept = revision === undefined ? undefined : this.#paged.get(`${route.address} ${revision}`);
+    const table = kept !== undefined && kept.clients === clients ? kept.table : await this.openAt(route);
+    this.#paged.set(`${route.address} ${table.revision}`, { table, clients });
+    if (table !== kept?.table) shrinkAtHighMemory(this.#paged);
+    return table;
   }
 
   async openAt({ address, location, storage, entry, connection }: Route): Promise<Table> {

@@ -2,6 +2,7 @@
 // Whatever needs the engine imports it on first use, because browsing and linting must not pay for loading DuckDB.
 import { agoText, instantText } from "../../format/base/display";
 import { unsupported } from "../../format/base/errors";
+import { renamedPath } from "../../format/catalogs/operations/changes";
 import type { Depth } from "../../format/common/lint/table-rule";
 import { sectionOf } from "../../format/features/files/open";
 import type { Operation } from "../../format/model/operation";
@@ -21,6 +22,7 @@ import { TableOpener } from "./opener";
 import { type PlanOptions, type Target, ensureWritable, planTarget, resolveTarget } from "./planning";
 import { PlanStore } from "./plans";
 import type { NamingScope } from "./scope";
+import { sortedColumns } from "./sorted-columns";
 import { endpointFor, requiredEndpoint, sparkTableOf } from "./spark";
 import { withSparkOffer } from "./spark-offer";
 
@@ -38,7 +40,7 @@ export class TableService extends TableOpener {
   async describe(given: string): Promise<protocol.TableSummary> {
     const route = await this.route(given);
     const table = await this.openAt(route);
-    const { format, revision, description, facts, commitFolder } = table;
+    const { id, format, revision, description, facts, commitFolder } = table;
     const hasSpark = endpointFor(this, route) !== undefined;
     const refusals = Object.fromEntries(
       CHANGE_KINDS.map((kind) => [kind, refusalOn(route, table, kind, hasSpark)]).filter(
@@ -48,7 +50,7 @@ export class TableService extends TableOpener {
     const path = protocol.pathOfAddress(route.address);
     const location = path === undefined ? table.location : route.address;
     const name = path === undefined ? tableName(table.location) : dottedName(path);
-    return { location, name, format, revision, description, facts, commitFolder, refusals, hasSpark };
+    return { location, name, id, format, revision, description, facts, commitFolder, refusals, hasSpark };
   }
 
   async versions(given: string, page: PageRequest, signal: AbortSignal): Promise<protocol.VersionsPage> {
@@ -95,20 +97,22 @@ export class TableService extends TableOpener {
     };
   }
 
-  async rows(params: protocol.RowsParams, signal: AbortSignal): Promise<protocol.RowsPage> {
-    const table = await this.open(params.table);
-    const state = await table.stateAt(params.at, signal);
+  async rows(asked: protocol.RowsParams, signal: AbortSignal): Promise<protocol.RowsPage> {
+    const table = await this.openForPage(asked);
+    const state = await table.stateAt(asked.at, signal);
+    const params = { ...asked, sort: sortedColumns(asked.sort, state.fields) };
     const { readPage } = await import("../../format/engine");
     const page = await readPage(state, params, signal).catch(async (cause: unknown) => {
       if (!(cause instanceof ForeignFormatError)) throw cause;
       const { pageOnSpark } = await import("./spark-rows");
       return pageOnSpark({ opener: this, table, state, cause, signal }, params);
     });
-    return { ...page, revision: table.revision, versionId: state.versionId };
+    const columnIds = state.fields.map(({ id }) => id);
+    return { ...page, revision: table.revision, versionId: state.versionId, columnIds, sort: params.sort };
   }
 
   async rowCount(query: protocol.RowsQuery, signal: AbortSignal): Promise<protocol.RowCount> {
-    const table = await this.open(query.table);
+    const table = await this.openForPage(query);
     const state = await table.stateAt(query.at, signal);
     const { countRows } = await import("../../format/engine");
     const count = await countRows(state, query.filter, signal, { dialect: query.dialect }).catch(
@@ -182,6 +186,12 @@ export class TableService extends TableOpener {
     const plan = await planTarget(this, target, operation, work, options).catch(async (error: unknown) => {
       throw options.engine === "spark" ? error : await withSparkOffer(this, target, operation, work, error);
     });
-    return this.plans.keep(plan);
+    const planned = await this.plans.keep(plan);
+    const { entry } = target.route;
+    if (operation.kind !== "rename-table" || entry === undefined) return planned;
+    return {
+      ...planned,
+      renamedTo: protocol.addressOf([entry.catalogName, ...renamedPath(entry, operation.to)]),
+    };
   }
 }

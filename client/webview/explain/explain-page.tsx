@@ -3,7 +3,7 @@ import { selectorText } from "../shared/selector-text";
 import type { QuestionScreen } from "../../views/messages";
 import { IconButton } from "../shared/controls";
 import { call, runCommand } from "../shared/extension";
-import { FilterBox } from "../shared/filter-box";
+import { useFilterBox } from "../shared/filter-box";
 import { useLongRequest } from "../shared/use-long-request";
 import { Funnel } from "./funnel";
 import { WhatIfForm } from "./what-if";
@@ -16,12 +16,13 @@ export function ExplainPage({ screen }: { readonly screen: QuestionScreen<"expla
     [screen.requestCount],
   );
   const ask = (text: string): void => runCommand({ name: "explainFilter", filter: text, at });
+  const { box, enter } = useFilterBox({ filter, failure, onApply: ask });
   return (
     <main class="page">
       <header class="toolbar">
         <h1 class="question">Explain{at && ` at ${selectorText(at, screen.versionNoun)}`}</h1>
-        <FilterBox filter={filter} failure={failure} onApply={ask} />
-        <IconButton icon="refresh" label="Explain Again" onClick={() => ask(filter)} />
+        {box}
+        <IconButton icon="refresh" label="Explain Again" onClick={() => enter() === filter && ask(filter)} />
       </header>
       <div class="document answer">
         {status}

@@ -55,6 +55,12 @@ export class PagedRows implements Rows {
     void this.readWanted();
   }
 
+  /** Reads the pages that are in view in the rows that these will replace, or else the first page. */
+  readAhead(replaced?: PagedRows): Promise<void> {
+    this.wanted = replaced?.wanted ?? [0];
+    return this.readWanted();
+  }
+
   async read(first: number, last: number): Promise<readonly Row[]> {
     const held = Array.from({ length: last - first + 1 }, (_, step) => this.at(first + step));
     if (held.every((row) => row !== undefined)) return held;

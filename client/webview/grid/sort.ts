@@ -1,6 +1,8 @@
 export interface SortKey {
   readonly column: number;
   readonly name: string;
+  /** The field id, for a table's column. */
+  readonly id?: number;
   readonly descending: boolean;
 }
 

@@ -1,20 +1,23 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { PageRequest, RowsPage } from "../../../server/protocol";
 import type { Failure } from "../../base/failure";
-import { PagedRows } from "./paged-rows";
+import { FollowedRows } from "./followed-rows";
 import { fixedRows, type Rows } from "./rows";
 import { nextSort, type SortKey } from "./sort";
-import { useRequest } from "../shared/use-request";
 
 interface RowsRequest<Count> {
-  /** What the rows are of, such as a version. Another source may have other columns. */
+  /** What the rows are of, such as a version. */
   readonly source: string;
   readonly filter: string;
-  /** Differs whenever the same rows must be read again. */
+  /** Differs whenever the same rows must be read again. The old ones stay in use meanwhile. */
   readonly revision: string;
   readonly initialSort?: readonly SortKey[];
-  readonly load: (page: PageRequest & { sort: readonly SortKey[] }, signal: AbortSignal) => Promise<RowsPage>;
-  readonly count: (signal: AbortSignal) => Promise<Count>;
+  readonly load: (
+    page: PageRequest & { sort: readonly SortKey[]; revision?: string },
+    signal: AbortSignal,
+  ) => Promise<RowsPage>;
+  /** `revision` is that of the pages. */
+  readonly count: (signal: AbortSignal, revision: string) => Promise<Count>;
 }
 
 interface ShownRows<Count> {
@@ -23,6 +26,8 @@ interface ShownRows<Count> {
   readonly failure: Failure | undefined;
   /** Whether `rows` still answer an earlier request. */
   readonly isLoading: boolean;
+  /** Whether the rows have been out of date for long enough to say so. */
+  readonly isBehind: boolean;
   readonly versionId: string | undefined;
   /** Differs when other rows are asked for, but not when the same ones are read again after a commit. */
   readonly resetKey: string;
@@ -32,70 +37,92 @@ interface ShownRows<Count> {
 }
 
 const UNSORTED: readonly SortKey[] = [];
+const BEHIND_MS = 2000;
 
 /** The rows that a grid shows, read again whenever the request or what it is about changes. */
 export function useRows<Count extends { readonly rows: number }>(
   request: RowsRequest<Count>,
 ): ShownRows<Count> {
   const { source, filter, revision, initialSort = UNSORTED, load, count } = request;
-  const [, setLoads] = useState(0);
+  const [, setDraws] = useState(0);
+  const redraw = (): void => setDraws((draws) => draws + 1);
   const [attempt, setAttempt] = useState(0);
-  // Sorting goes by position, and another source may have other columns there.
-  const [chosen, setChosen] = useState({ source, sort: initialSort });
-  const sort = chosen.source === source ? chosen.sort : UNSORTED;
+  const [chosen, setChosen] = useState(initialSort);
 
-  const pages = useMemo(
-    () =>
-      new PagedRows({
-        load: (page, signal) => load({ ...page, sort }, signal),
-        onChange: () => setLoads((loads) => loads + 1),
-        onNewRevision: () => setAttempt((attempts) => attempts + 1),
-      }),
-    [source, filter, sort, revision, attempt],
+  // A count may take long, so another sort of the same rows shares it.
+  const counter = useMemo(
+    (): { lifetime: AbortController; key?: string; reply?: Promise<Count>; value?: Count } => ({
+      lifetime: new AbortController(),
+    }),
+    [source, filter, attempt],
   );
+  useEffect(() => () => counter.lifetime.abort(), [counter]);
+  const wanted = useRef(revision);
+  wanted.current = revision;
+
+  const followed = useMemo(
+    () =>
+      new FollowedRows({
+        load: (page, signal) => load({ ...page, sort: chosen }, signal),
+        count(ofPages) {
+          const key = JSON.stringify([wanted.current, ofPages]);
+          if (counter.key !== key) [counter.key, counter.reply] = [key, undefined];
+          return (counter.reply ??= count(counter.lifetime.signal, ofPages));
+        },
+        onChange: redraw,
+      }),
+    [counter, chosen],
+  );
+  useEffect(() => () => followed.dispose(), [followed]);
   useEffect(() => {
-    pages.want(0, 0);
-    return () => pages.dispose();
-  }, [pages]);
+    void followed.refresh();
+    redraw();
+  }, [followed, revision]);
 
-  const counted = useRequest(count, [source, filter, revision, attempt]);
-  if (counted?.value !== undefined) pages.setTotal(counted.value.rows);
+  const { pages, failure, behindSince } = followed;
+  const first = pages?.first;
+  counter.value = followed.count ?? counter.value;
+  const [lateSince, setLateSince] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => setLateSince(behindSince), BEHIND_MS);
+    return () => clearTimeout(timer);
+  }, [behindSince]);
 
-  const { first } = pages;
+  // A table finds its sorted columns again. A file is sorted by position, and its next content may have others there.
+  const sort = first?.sort ?? chosen;
   useEffect(() => {
     const hasMoved = ({ column, name }: SortKey): boolean => first?.columns[column]?.name !== name;
-    if (first !== undefined && sort.some(hasMoved)) setChosen({ source, sort: UNSORTED });
+    if (first !== undefined && sort.some(hasMoved)) setChosen(UNSORTED);
   }, [first]);
 
-  // The old rows stay until the new ones and their count are here, which keeps the scroll position too.
-  const resetKey = JSON.stringify([source, filter, sort]);
-  const shown = useRef<{ rows: Rows; resetKey: string; versionId?: string }>({
+  const shown = useRef<{ rows: Rows; resetKey: string; first?: RowsPage }>({
     rows: fixedRows({ columns: [], rows: [] }),
     resetKey: "",
   });
-  const isReady =
-    first !== undefined &&
-    (counted !== undefined || shown.current.resetKey !== resetKey || shown.current.rows === pages);
-  if (isReady) {
-    shown.current = { rows: pages, resetKey, versionId: first.versionId };
-  } else if (pages.failure !== undefined && shown.current.resetKey !== "") {
+  if (pages !== undefined && first !== undefined) {
+    shown.current = { rows: pages, resetKey: JSON.stringify([source, filter, chosen]), first };
+  } else if (failure !== undefined && shown.current.resetKey !== "") {
     // The headers stay, since they help to fix the filter. The old rows go, or they would look like its result.
-    shown.current = { rows: fixedRows({ columns: shown.current.rows.columns, rows: [] }), resetKey: "" };
+    const rows = fixedRows({ columns: shown.current.rows.columns, rows: [] });
+    shown.current = { ...shown.current, rows, resetKey: "" };
   }
 
+  const { rows, resetKey } = shown.current;
   return {
-    ...shown.current,
-    versionId: shown.current.versionId,
-    count: counted?.value,
-    failure: pages.failure ?? counted?.failure,
-    isLoading: !isReady && pages.failure === undefined,
+    rows,
+    resetKey,
+    versionId: resetKey === "" ? undefined : shown.current.first?.versionId,
+    count: counter.value,
+    failure,
+    isLoading: pages === undefined,
+    isBehind: behindSince !== undefined && behindSince === lateSince,
     sort,
     onSort(column, keepOthers) {
-      const name = shown.current.rows.columns[column]?.name ?? "";
-      setChosen({ source, sort: nextSort(sort, { column, name }, keepOthers) });
+      const [name = "", id] = [rows.columns[column]?.name, shown.current.first?.columnIds?.[column]];
+      setChosen(nextSort(sort, { column, name, id }, keepOthers));
     },
     retry() {
-      setChosen({ source, sort: UNSORTED });
+      setChosen(UNSORTED);
       setAttempt(attempt + 1);
     },
   };

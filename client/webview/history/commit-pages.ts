@@ -1,4 +1,4 @@
-import type { GraphPage, GraphRow, PageRequest } from "../../../server/protocol";
+import type { GraphPage, GraphRow, PageRequest, RevisionParams } from "../../../server/protocol";
 import { failureOf, type Failure } from "../../base/failure";
 
 export const PAGE_COMMITS = 100;
@@ -18,7 +18,7 @@ export class CommitPages {
   private isStale = false;
 
   constructor(
-    private readonly load: (page: PageRequest) => Promise<Page>,
+    private readonly load: (page: PageRequest & RevisionParams) => Promise<Page>,
     private readonly onChange: () => void,
   ) {}
 
@@ -55,11 +55,21 @@ export class CommitPages {
   private async readWanted(): Promise<void> {
     const number = this.wanted.find((candidate) => this.isStale || !this.pages.has(candidate));
     if (number === undefined || this.isReading || this.failure !== undefined) return;
+    let revision = this.isStale ? undefined : this.latest?.revision;
+    const numbers = this.isStale && this.latest !== undefined ? this.wanted : [number];
     [this.isReading, this.isStale] = [true, false];
     try {
-      const page = await this.load({ offset: number * PAGE_COMMITS, limit: PAGE_COMMITS });
-      if (page.revision !== this.latest?.revision) this.pages.clear();
-      this.pages.set(number, (this.latest = page));
+      // The pages in view are replaced together, so that no part of it goes blank.
+      const read = new Map<number, Page>();
+      for (const each of numbers) {
+        const page = await this.load({ offset: each * PAGE_COMMITS, limit: PAGE_COMMITS, revision });
+        read.set(each, page);
+        ({ revision } = page);
+      }
+      for (const [each, page] of read) {
+        if (page.revision !== this.latest?.revision) this.pages.clear();
+        this.pages.set(each, (this.latest = page));
+      }
       const others = [...this.pages.keys()].filter((held) => !this.wanted.includes(held));
       for (const old of others.slice(0, -KEPT_PAGES)) this.pages.delete(old);
     } catch (error) {

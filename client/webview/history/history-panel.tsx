@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { GraphRow, TrendPoint, VersionRange } from "../../../server/protocol";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { GraphRow, VersionRange } from "../../../server/protocol";
 import { countText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
 import { FailureNotice, IconButton } from "../shared/controls";
@@ -49,11 +49,10 @@ export function HistoryPanel({ screen, isHidden }: { screen: TableScreen; isHidd
   const trend = useLongRequest(
     "Adding up the commits",
     (signal, report) => call("trend", null, signal, report),
-    [screen.revision],
+    [],
+    screen.revision,
   );
-  // The old charts stay while those with a new commit are on their way.
-  const points = useRef<readonly TrendPoint[] | undefined>(undefined);
-  if (trend.value !== undefined || trend.failure !== undefined) points.current = trend.value;
+  const points = trend.value;
 
   const [{ picks, pickCount }, setPicks] = useState({ picks: [] as Picked[], pickCount: 0 });
   for (const pick of picks) follow(pick, pages);
@@ -67,11 +66,9 @@ export function HistoryPanel({ screen, isHidden }: { screen: TableScreen; isHidd
 
   return (
     <section role="tabpanel" aria-label="History" class="page history-panel" inert={isHidden}>
-      {points.current === undefined
+      {points === undefined
         ? pages.failure === undefined && <div class="trends-status">{trend.status}</div>
-        : points.current.length > 0 && (
-            <Trends points={points.current} pickedId={picks.at(-1)?.commit?.id} onPick={onPick} />
-          )}
+        : points.length > 0 && <Trends points={points} pickedId={picks.at(-1)?.commit?.id} onPick={onPick} />}
       {pages.failure !== undefined && (
         <FailureNotice
           failure={pages.failure}

@@ -5,15 +5,15 @@ import type {
   Calls,
   ExtensionMessage,
   FileView,
+  SavedView,
   Screen,
   TableCommand,
-  TableView,
   WebviewMessage,
 } from "../../views/messages";
 
 declare function acquireVsCodeApi(): {
   postMessage(message: WebviewMessage): void;
-  setState(state: TableView | FileView): void;
+  setState(state: SavedView | FileView): void;
   getState(): FileView | undefined;
 };
 
@@ -24,6 +24,7 @@ let lastId = 0;
 
 export function connect(show: (screen: Screen) => void): void {
   window.addEventListener("message", ({ data }: MessageEvent<ExtensionMessage>) => {
+    if (data.type === "show" && data.saved !== undefined) editor.setState(data.saved);
     if (data.type === "show") show(data.screen);
     else if (data.type === "progress") listeners.get(data.id)?.(data.progress);
     else waiting.get(data.id)?.(data);
@@ -70,8 +71,8 @@ export function runCommand(command: TableCommand): void {
   send("runCommand", command);
 }
 
-/** The editor gives this back to the extension after a reload. */
-export function remember(view: TableView | FileView): void {
+/** The editor keeps this across a reload. */
+export function remember(view: FileView): void {
   editor.setState(view);
 }
 

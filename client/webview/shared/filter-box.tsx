@@ -10,7 +10,15 @@ interface FilterBoxProps {
   readonly onApply: (filter: string) => void;
 }
 
-export function FilterBox({ filter, failure, onApply }: FilterBoxProps): JSX.Element {
+export function FilterBox(props: FilterBoxProps): JSX.Element {
+  return useFilterBox(props).box;
+}
+
+/** For a box with buttons that use its filter. `enter` applies what has been typed, as Enter does, and returns it. */
+export function useFilterBox({ filter, failure, onApply }: FilterBoxProps): {
+  box: JSX.Element;
+  enter: () => string;
+} {
   const isInvalid = filter !== "" && failure?.code === "invalid";
   const [draft, setDraft] = useState(filter);
   useEffect(() => setDraft(filter), [filter]);
@@ -18,7 +26,11 @@ export function FilterBox({ filter, failure, onApply }: FilterBoxProps): JSX.Ele
     setDraft(text.trim());
     onApply(text.trim());
   };
-  return (
+  const enter = (): string => {
+    if (draft.trim() !== filter) apply(draft);
+    return draft.trim();
+  };
+  const box = (
     <div class={`filter ${isInvalid ? "invalid" : ""}`}>
       <label for="filter">WHERE</label>
       <input
@@ -40,4 +52,5 @@ export function FilterBox({ filter, failure, onApply }: FilterBoxProps): JSX.Ele
       )}
     </div>
   );
+  return { box, enter };
 }

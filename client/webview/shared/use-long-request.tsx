@@ -15,6 +15,7 @@ export function useLongRequest<Value>(
   title: string,
   request: (signal: AbortSignal, report: (progress: Progress) => void) => Promise<Value>,
   inputs: readonly unknown[],
+  revision?: string,
 ): LongRequest<Value> {
   const [attempt, setAttempt] = useState(0);
   const [progress, setProgress] = useState<Progress>();
@@ -26,6 +27,7 @@ export function useLongRequest<Value>(
       return request(AbortSignal.any([signal, stop.current.signal]), setProgress);
     },
     [...inputs, attempt],
+    revision,
   );
   const retry = (): void => setAttempt(attempt + 1);
 

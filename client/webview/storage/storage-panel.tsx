@@ -14,8 +14,8 @@ export function StoragePanel({ screen }: { readonly screen: TableScreen }): JSX.
   const { filesRevision, storage } = screen;
   const [attempt, setAttempt] = useState(0);
   const retry = (): void => setAttempt(attempt + 1);
-  const answer = useRequest((signal) => call("storageUsage", null, signal), [filesRevision, attempt]);
-  // What was shown stays, dimmed, while the folder is read again.
+  const answer = useRequest((signal) => call("storageUsage", null, signal), [attempt], filesRevision);
+  // What was shown stays, dimmed, while the user has the folder read again. A commit dims nothing.
   const shown = useRef<StorageUsage | undefined>(undefined);
   if (answer !== undefined) shown.current = answer.value;
   const usage = shown.current;

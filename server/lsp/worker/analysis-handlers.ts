@@ -23,14 +23,15 @@ const diff = changedRows.extend({
   limit: z.number().int().min(0).max(MAX_ROWS),
 });
 const blame = changedRows.extend({ at: version, row: z.array(z.custom<Cell>()).optional(), limit: commits });
+const graph = z.object({ ...table, ...page, limit: commits, revision: text });
 const explanation = z.object({ ...table, ...dialect, filter: z.string(), at: version });
 const profile = z.object({ ...table, at: version, source: z.enum(["statistics", "rows"]) });
 const proposal = z.object({ partitionBy: text, sortBy: text, zorderBy: text, targetSize: text });
 
 export function answerAnalysis(answer: Answer, service: TableService): void {
   const answerSql = answeringInDialect(answer, service);
-  answer(protocol.graphRequest, z.object({ ...table, ...page, limit: commits }), async (params, work) => {
-    const opened = await service.open(params.table);
+  answer(protocol.graphRequest, graph, async (params, work) => {
+    const opened = await service.openForPage(params);
     const { graphPage } = await import("../../../format/features/history/graph");
     return { ...(await graphPage(opened, params, work.signal)), revision: opened.revision };
   });

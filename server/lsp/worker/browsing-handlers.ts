@@ -12,6 +12,9 @@ export function answerBrowsing(answer: Answer, service: TableService): void {
     discoverTables(service.storage, folders, signal),
   );
   answer(protocol.describeRequest, z.object(table), (params) => service.describe(params.table));
+  answer(protocol.existsRequest, z.object(table), async (params) =>
+    service.hasTable(await service.route(params.table)),
+  );
   answer(
     protocol.childrenRequest,
     z.object({ ...table, ...page, path: z.array(z.string()) }),

@@ -9,14 +9,21 @@ export const text = z.string().optional();
 export const version = versionSelectorSchema.optional();
 export const filters = z.array(z.string()).max(50);
 export const sort = z
-  .array(z.object({ column: z.number().int().min(0), descending: z.boolean() }))
+  .array(
+    z.object({
+      column: z.number().int().min(0),
+      descending: z.boolean(),
+      name: text,
+      id: z.int().optional(),
+    }),
+  )
   .optional();
 
 export const progress = { progressId: text };
 export const table = { table: z.string().min(1), ...progress };
 export const page = { offset: z.number().int().min(0), limit: z.number().int().min(1).max(MAX_ROWS) };
 export const dialect = { dialect: z.enum(DIALECTS).optional(), isDialectChosen: z.boolean().optional() };
-export const rowsQuery = { ...table, ...dialect, at: version, filter: text };
+export const rowsQuery = { ...table, ...dialect, at: version, filter: text, revision: text };
 export const file = { location: z.string().min(1) };
 export const fileQuery = {
   ...file,
