@@ -55,13 +55,18 @@ export {
 } from "./dml/row-changes";
 export {
   type Paged,
+  type PagedChanges,
   concatenated,
   deletedRows,
+  mapped,
   queriedRows,
+  rowsOfChanges,
   rowsOfFiles,
+  rowsOfPairs,
+  rowsReplacedByKey,
   stagedRows,
-  updatedRows,
 } from "./dml/row-pages";
+export { countLiveRows, deleteEveryRow } from "./dml/whole-files";
 export { type RowCommand, type RowStatement, statementKindOf } from "./dml/row-clauses";
 export {
   type PairCounts,

@@ -62,7 +62,7 @@ export function unchangedPlan(summary: string, result = NO_RESULT): Plan {
 }
 
 /** Records the version that a rollback or a RESTORE returns to, so that its preview can show what is lost. */
-export function withRollbackTarget(plan: Plan, id: string): Plan {
+export function withRollbackTarget(plan: Plan, id: string, figures: Preview["figures"]): Plan {
   if (!plan.preview.changesTable) return plan;
-  return { ...plan, preview: { ...plan.preview, compare: { from: { kind: "version", id } } } };
+  return withPreview(plan, { compare: { from: { kind: "version", id } }, figures });
 }

@@ -1,9 +1,9 @@
 // Changed rows, for a terminal and as JSON.
-import type { ChangedRow, ChangedRows } from "../../format/model/preview";
+import type { ChangedRows, Comparison } from "../../format/model/preview";
 import { numberText } from "../../format/base/display";
 import type { ResultColumn } from "../../format/model/result";
 import type { Cell } from "../../format/model/value";
-import { cellText, tableLines } from "./terminal";
+import { changeText, tableLines } from "./terminal";
 
 type RowChanges = Omit<ChangedRows, "key" | "columns">;
 
@@ -14,31 +14,42 @@ export function countsText({ inserted, deleted, updated }: RowChanges): string {
   return parts.map(([verb, count]) => `${numberText(count)} ${verb}`).join(", ") || "no change";
 }
 
+/** Each row is marked with its change, and an updated cell has both of its values. */
+export function markedLines(columns: readonly ResultColumn[], rows: Comparison["rows"]): string[] {
+  const shown = rows.map((row) => {
+    if (row.change === undefined) return ["", ...row.cells];
+    const { change, cells, before = [], changed = [] } = row;
+    const texts = cells.map((cell, at) =>
+      changed.includes(at) ? changeText(before[at] ?? null, cell) : cell,
+    );
+    return [MARKERS[change], ...texts];
+  });
+  return tableLines({ columns: [{ name: "", type: "string" }, ...columns], rows: shown });
+}
+
+export function moreLines(count: number): string[] {
+  return count > 0 ? [`… and ${numberText(count)} more`] : [];
+}
+
 export function rowLines(columns: readonly ResultColumn[], found: RowChanges): string[] {
   const { rows, inserted, deleted, updated } = found;
   if (rows.length === 0) return [];
-  const shown = rows.map(({ change, cells, before = [], changed = [] }) => [
-    MARKERS[change],
-    ...cells.map((cell, at) =>
-      changed.includes(at)
-        ? [before[at] ?? null, cell].map((each) => cellText(each, columns[at]?.type)).join(" → ")
-        : cell,
-    ),
-  ]);
-  const more = inserted + deleted + updated - rows.length;
-  return [
-    ...tableLines({ columns: [{ name: "", type: "string" }, ...columns], rows: shown }),
-    ...(more > 0 ? [`… and ${numberText(more)} more`] : []),
-  ];
+  return [...markedLines(columns, rows), ...moreLines(inserted + deleted + updated - rows.length)];
 }
 
 /** In the form of Delta's change data feed: its names for the changes, and two rows for an update. */
-function feedRows({ change, cells, before = [] }: ChangedRow): Cell[][] {
+function feedRows(row: Comparison["rows"][number]): Cell[][] {
+  if (row.change === undefined) return [[null, ...row.cells]];
+  const { change, cells, before = [] } = row;
   if (change !== "updated") return [[change === "inserted" ? "insert" : "delete", ...cells]];
   return [
     ["update_preimage", ...before],
     ["update_postimage", ...cells],
   ];
+}
+
+export function feedJson({ columns, rows }: Pick<Comparison, "columns" | "rows">): object {
+  return { columns: ["_change_type", ...columns.map(({ name }) => name)], rows: rows.flatMap(feedRows) };
 }
 
 export function rowsJson(
@@ -47,8 +58,7 @@ export function rowsJson(
 ): object {
   return {
     ...{ inserted, deleted, updated },
-    columns: ["_change_type", ...columns.map(({ name }) => name)],
-    rows: rows.flatMap(feedRows),
+    ...feedJson({ columns, rows }),
     truncated: rows.length < inserted + deleted + updated,
   };
 }

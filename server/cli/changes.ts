@@ -3,7 +3,8 @@ import { TableError } from "../../format/base/errors";
 import type { Outcome, Plan } from "../../format/model/plan";
 import type { Preview } from "../../format/model/preview";
 import type { ResultSet } from "../../format/model/result";
-import { EXIT, recordChange, printJsonLine, printLines, printError, tableLines } from "./terminal";
+import { indented, previewJson, previewLines, warningLines } from "./preview";
+import { EXIT, recordChange, printJsonLine, printLines, printError } from "./terminal";
 
 export interface ChangeOptions {
   readonly json?: boolean;
@@ -21,27 +22,24 @@ export function printChange(
   outcome: { kind: string; summary: string; result: ResultSet },
   options: ChangeOptions,
 ): void {
-  const { details, warnings, changesTable, listing, sparkSql, sparkRefusal } = preview;
+  const { details, warnings, changesTable } = preview;
   const applied = outcome.kind === "committed";
   if (applied) recordChange();
   if (options.json === true) {
-    const forSpark = options.dryRun === true ? { sparkSql, sparkRefusal } : {};
     printJsonLine({
       ...resultJson(outcome.result),
       applied,
       summary: outcome.summary,
       details,
       warnings,
-      ...forSpark,
+      ...(options.dryRun === true && previewJson(preview)),
     });
     return;
   }
   // A preview's details are forecasts, which the summary of a finished change replaces.
-  const notes = [...(applied ? [] : details), ...warnings.map((warning) => `Warning: ${warning}`)];
-  if (!applied && listing !== undefined && listing.rows.length > 0)
-    notes.push(`${listing.title}:`, ...tableLines(listing));
+  const notes = applied ? warningLines(preview) : previewLines(preview);
   const lead = applied ? "Done: " : changesTable && outcome.kind === "planned" ? "Dry run: " : "";
-  printLines([`${lead}${outcome.summary}`, ...notes.map((note) => `  ${note}`)]);
+  printLines([`${lead}${outcome.summary}`, ...indented(notes)]);
 }
 
 export function printPlanned(

@@ -3,7 +3,11 @@ import { createInterface } from "node:readline/promises";
 import { TableError, invalid } from "../../format/base/errors";
 import type { Preview } from "../../format/model/preview";
 import type { Work } from "../../format/model/work";
+import { indented, listingLines, noteLines } from "./preview";
 import { printable, clearProgress } from "./terminal";
+
+/** The question must stay on the same screen as the warnings. */
+const VERSIONS_SHOWN = 10;
 
 /** Fails even if there is nothing to remove yet, so that a scheduled job fails on its first run and not on a later one. */
 export function ensureCanAsk(what: string): void {
@@ -19,9 +23,9 @@ export async function confirm(previews: readonly Preview[], { signal }: Work): P
   const changing = previews.filter(({ changesTable }) => changesTable);
   if (changing.length === 0) return;
   clearProgress();
-  const lines = changing.flatMap(({ summary, details, warnings }) => [
-    summary,
-    ...[...details, ...warnings.map((warning) => `Warning: ${warning}`)].map((note) => `  ${note}`),
+  const lines = changing.flatMap((preview) => [
+    preview.summary,
+    ...indented([...noteLines(preview), ...listingLines(preview.versionsLost, VERSIONS_SHOWN)]),
   ]);
   process.stderr.write(lines.map((line) => `${printable(line)}\n`).join(""));
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

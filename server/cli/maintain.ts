@@ -2,6 +2,7 @@
 import { invalid } from "../../format/base/errors";
 import { measure, planSteps, reportSince, runSteps } from "../../format/features/health/maintain";
 import type { Work } from "../../format/model/work";
+import { withShortListings } from "../service/preview-pages";
 import type { TableService } from "../service/service";
 import { type ChangeOptions, exitStatusOf, printChange, printPlanned, resultJson } from "./changes";
 import { confirm, ensureCanAsk } from "./confirm";
@@ -27,7 +28,8 @@ export async function runMaintain(
   );
   const { steps } = planned;
   if (dryRun) {
-    for (const { plan } of steps) printPlanned(plan, options);
+    for (const { plan } of steps)
+      printPlanned({ ...plan, preview: withShortListings(plan.preview) }, options);
     return EXIT.done;
   }
   const previews = steps.map(({ plan }) => plan.preview);

@@ -105,11 +105,18 @@ export function cellText(cell: Cell, type = ""): string {
   return printable(typeof cell === "string" ? cell : jsonText(cell, type));
 }
 
-function clipped(text: string): string {
-  if (text.length <= WIDEST_CELL) return text;
-  return `${Array.from(text.slice(0, WIDEST_CELL * 2))
-    .slice(0, WIDEST_CELL - 1)
+function clipped(text: string, widest = WIDEST_CELL): string {
+  if (text.length <= widest) return text;
+  return `${Array.from(text.slice(0, widest * 2))
+    .slice(0, widest - 1)
     .join("")}…`;
+}
+
+/** On a terminal both values share one cell's width, so that a long old value cannot hide the new one. */
+export function changeText(before: Cell, after: Cell): string {
+  const [was, is] = [cellText(before), cellText(after)];
+  const widest = Math.max(WIDEST_CELL / 2, WIDEST_CELL - is.length) - " → ".length;
+  return `${process.stdout.isTTY ? clipped(was, widest) : was} → ${is}`;
 }
 
 /** A header, a rule and the rows. Long cells are cut only on a terminal: whatever reads a pipe may need them whole. */

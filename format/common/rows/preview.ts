@@ -71,11 +71,17 @@ export interface Replaced {
   readonly details: readonly string[];
 }
 
-export const WHOLE_TABLE: Replaced = { what: "every row of the table", details: [] };
+/** `rowCount` is undefined if the rows cannot be counted. */
+export function replacedTable(rowCount: number | undefined): Replaced {
+  const what =
+    rowCount === undefined ? "every row of the table" : `the table's ${countText(rowCount, "row")}`;
+  return { what, details: [] };
+}
 
-export function replacedPartitions(count: number, names: readonly string[]): Replaced {
+export function replacedPartitions(rowCount: number | undefined, names: readonly string[]): Replaced {
   const details = [`Replaces ${listText(names, PARTITIONS_SHOWN)}. The other partitions stay.`];
-  return { what: countText(count, "partition"), details };
+  const rows = rowCount === undefined ? "" : `the ${countText(rowCount, "row")} of `;
+  return { what: rows + countText(names.length, "partition"), details };
 }
 
 export function replacedRows({ deleted }: RowChanges): Replaced {

@@ -2,15 +2,17 @@
 import { groupBy, sumOf } from "../../base/collections";
 import { present } from "../../base/errors";
 import type { PageRequest } from "../../model/outline";
-import { type Scan, type ScanFile, hasDeletes, knownRowCount } from "../../model/scan";
+import { type Scan, type ScanFile, hasDeletes } from "../../model/scan";
 import type { Cell } from "../../model/value";
-import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
+import { positionalNames, unionOf, withSqlNames } from "../../sql/duckdb/sql-text";
+import type { FileContext } from "../read/files";
 import { readLiveRows } from "../read/relation";
+import { type PairCounts, countPairs, keyIdentity, pairedRows } from "../read/row-diff";
 import { readTableFiles } from "../read/unreadable";
 import { readResult } from "../session/cells";
 import type { Session } from "../session/session";
 import type { StagedPartition } from "../write/staging";
-import { type RowChanges, countsByFile } from "./row-changes";
+import type { RowChanges, TouchedFile } from "./row-changes";
 
 type Cells = readonly Cell[];
 
@@ -20,8 +22,18 @@ export interface Paged<Row = Cells> {
   read(page: PageRequest): Promise<readonly Row[]>;
 }
 
+export interface PagedChanges {
+  readonly updated?: Paged<Record<"before" | "after", Cells>>;
+  readonly deleted?: Paged;
+  readonly inserted?: Paged;
+}
+
 /** Up to this offset, reading a streamed file from its start is quicker than copying all of it. */
 const FURTHEST_STREAMED = 100_000;
+
+export function mapped<From, To>(rows: Paged<From> | undefined, convert: (row: From) => To): Paged<To> {
+  return { count: rows?.count ?? 0, read: async (page) => (await rows?.read(page))?.map(convert) ?? [] };
+}
 
 export function concatenated<Row>(parts: readonly Paged<Row>[]): Paged<Row> {
   return {
@@ -104,13 +116,15 @@ async function rowsAt(
 }
 
 export function deletedRows(session: Session, scan: Scan, changes: RowChanges): Paged {
-  const { deleted: count, deletedPositionsSql } = changes;
+  const { deleted: count, updated, touched, deletedPositionsSql } = changes;
+  if (updated === 0 && touched.every(({ keptCount }) => keptCount === 0))
+    return rowsOfFiles(session, scan, touched);
   const places = pagedQuery(session, inStoredOrder(["file", "pos"], deletedPositionsSql), count);
   return { count, read: async (page) => rowsAt(session, scan, changes, await places.read(page)) };
 }
 
 /** `rows` has the new values of every updated row. */
-export function updatedRows(
+function updatedRows(
   session: Session,
   scan: Scan,
   changes: RowChanges,
@@ -128,15 +142,24 @@ export function updatedRows(
   };
 }
 
-/** The live rows of whole files. To count them, it opens only the files whose metadata does not say. */
-export async function rowsOfFiles(session: Session, scan: Scan, files: readonly ScanFile[]): Promise<Paged> {
-  const known = files.map(knownRowCount);
-  const uncounted = files.filter((_, at) => known[at] === undefined);
-  const counted = new Map<ScanFile | undefined, number>();
-  if (uncounted.length > 0) {
-    const { sql } = await readLiveRows(session, scan, uncounted, []);
-    for (const [index, count] of await countsByFile(session, sql)) counted.set(uncounted[index], count);
-  }
+export function rowsOfChanges(session: Session, scan: Scan, changes: RowChanges): PagedChanges {
+  const [updates, inserts] = ["update", "insert"].map((kind) =>
+    unionOf(changes.written.flatMap(({ action, sql }) => (action === kind ? [sql] : []))),
+  );
+  return {
+    updated: updates === undefined ? undefined : updatedRows(session, scan, changes, updates),
+    deleted: deletedRows(session, scan, changes),
+    inserted:
+      inserts === undefined ? undefined : queriedRows(session, scan.fields.length, inserts, changes.inserted),
+  };
+}
+
+/** The live rows of whole files, as `countLiveRows` gives them. A page opens only the files that it is in. */
+export function rowsOfFiles(
+  session: Session,
+  scan: FileContext & Pick<Scan, "fields">,
+  files: readonly TouchedFile[],
+): Paged {
   const [fields, columns] = [withSqlNames(scan.fields), positionalNames(scan.fields.length)];
   async function read(file: ScanFile, { offset, limit }: PageRequest): Promise<readonly Cells[]> {
     if (hasDeletes(file)) {
@@ -147,9 +170,41 @@ export async function rowsOfFiles(session: Session, scan: Scan, files: readonly 
     return cellsOf(session, inStoredOrder(columns, sql));
   }
   return concatenated(
-    files.map((file, at) => ({
-      count: known[at] ?? counted.get(file) ?? 0,
-      read: (page) => read(file, page),
-    })),
+    files.map(({ file, removedCount: count }) => ({ count, read: (page) => read(file, page) })),
   );
+}
+
+/** `pairs` is a query from `pairedRows`. It is run once, into a table. */
+export async function rowsOfPairs(session: Session, width: number, pairs: string): Promise<PagedChanges> {
+  const table = session.uniqueName("pairs");
+  await session.run(`CREATE TABLE ${table} AS ${pairs}`);
+  const counts = await countPairs(session, `FROM ${table}`);
+  const [before, after] = [positionalNames(width, "b"), positionalNames(width)];
+  const rowsOf = (change: keyof PairCounts, columns: readonly string[]): Paged =>
+    pagedQuery(session, inStoredOrder(columns, `FROM ${table} WHERE change = '${change}'`), counts[change]);
+  return {
+    updated: mapped(rowsOf("updated", [...before, ...after]), (cells) => ({
+      before: cells.slice(0, width),
+      after: cells.slice(width),
+    })),
+    deleted: rowsOf("deleted", before),
+    inserted: rowsOf("inserted", after),
+  };
+}
+
+/** Pairs new `rows`, whose keys are distinct, with the live rows of `files` that have the same keys. */
+export async function rowsReplacedByKey(
+  session: Session,
+  scan: Scan,
+  files: readonly ScanFile[],
+  rows: string,
+  keyIds: readonly number[],
+): Promise<PagedChanges> {
+  const { fields } = scan;
+  const { sql: live } = await readLiveRows(session, scan, files, withSqlNames(fields));
+  const key = keyIdentity(fields, keyIds);
+  const signed = (sign: number, from: string): string =>
+    `SELECT ${positionalNames(fields.length).join(", ")}, ${sign} AS sign, file, pos FROM (${from})`;
+  const changed = `${signed(-1, live)} WHERE ${key} IN (SELECT ${key} FROM (${rows})) UNION ALL ${signed(1, rows)}`;
+  return rowsOfPairs(session, fields.length, pairedRows(session, fields, changed, keyIds));
 }

@@ -39,7 +39,7 @@ interface ComparedRows extends PairCounts {
 }
 
 /** If whole files were only added or only removed, metadata gives the counts, and only the first files need reading. */
-export function countedByMetadata(
+function countedByMetadata(
   { before, after }: FileDiff,
   limit: number,
 ): { counts: PairCounts; first: Pick<FileDiff, "before" | "after"> } | undefined {

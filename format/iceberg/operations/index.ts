@@ -5,6 +5,8 @@ import {
   type OperationWith,
   traitsOf,
 } from "../../model/operation-traits";
+import { totalsFigures } from "../../common/rows/figures";
+import { summaryTotals } from "../views/totals";
 import { type Plan, withRollbackTarget } from "../../model/plan";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
@@ -147,7 +149,10 @@ export async function planChange(
       return (await import("./cleanup/listing")).planQuarantine(base, change, work);
     case "roll-back": {
       const plan = await planEdit(base, (source, signal) => editOf(source, change, signal), work.signal);
-      return withRollbackTarget(plan, String(rollBackTarget(base.source.metadata, change).id));
+      const { metadata } = base.source;
+      const target = rollBackTarget(metadata, change);
+      const figures = totalsFigures(summaryTotals(metadata.currentSnapshot), summaryTotals(target));
+      return withRollbackTarget(plan, String(target.id), figures);
     }
     case "rewrite-table-path":
       return (await import("./table-path/plan")).planPathRewrite(base.source, change, work);

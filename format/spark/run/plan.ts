@@ -5,7 +5,7 @@ import { unsupported, TableError } from "../../base/errors";
 import { everyRowWarnings } from "../../common/rows/preview";
 import type { Operation } from "../../model/operation";
 import { type Change, isChange, traitsOf } from "../../model/operation-traits";
-import type { Plan } from "../../model/plan";
+import { type Plan, withPreview } from "../../model/plan";
 import { NO_RESULT } from "../../model/result";
 import type { Work } from "../../model/work";
 import { TABLE_NAME } from "../../sql/table-names";
@@ -72,7 +72,7 @@ function settingsSql(routes: readonly Route[]): string {
   return [...settings].map(([key, value]) => `SET ${key} = ${inBackticks(value)};\n`).join("");
 }
 
-type Estimate = Pick<Plan, "preview" | "expected">;
+type Estimate = Omit<Plan, "apply">;
 
 /** Up to this size, working a change out here takes seconds. */
 const MAX_ESTIMATED_BYTES = 256 * 1024 ** 2;
@@ -96,6 +96,7 @@ function noEstimate(change: Change, reason: string): Estimate {
       changesTable: true,
     },
     expected: NO_RESULT,
+    [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }
 
@@ -108,9 +109,8 @@ async function estimateOf(change: Change, load: Load, planLocally: () => Promise
     return noEstimate(change, `An estimate would mean reading ${size} here.`);
   }
   try {
-    await using plan = await planLocally();
-    const { preview, expected } = plan;
-    return { preview: { ...preview, summary: `Estimate: ${preview.summary}` }, expected };
+    const plan = await planLocally();
+    return withPreview(plan, { summary: `Estimate: ${plan.preview.summary}` });
   } catch (error) {
     // Deleting files cannot be undone, so it goes ahead only if the local plan's checks have all run.
     if (!(error instanceof TableError) || error.code !== "unsupported" || removesFiles(change)) throw error;
@@ -134,8 +134,15 @@ export async function planOnSpark(
   const stats = await Promise.all(files.map((file) => localStorage.stat(file)));
   const sourceBytes = sumOf(sources, sizeOf) + sumOf(stats, (stat) => stat?.size ?? Infinity);
   const load = { targetBytes: sizeOf(route), sourceBytes, limit };
-  const { preview, expected } = await estimateOf(change, load, planLocally);
-  if (removesFiles(change)) await ensureSafeToClean(target.table, change, work);
+  const estimate = await estimateOf(change, load, planLocally);
+  const { preview, expected, readRows } = estimate;
+  const dispose = async (): Promise<void> => estimate[Symbol.asyncDispose]();
+  try {
+    if (removesFiles(change)) await ensureSafeToClean(target.table, change, work);
+  } catch (error) {
+    await dispose();
+    throw error;
+  }
 
   const job = { endpoint, target, change, route, sources, statements: splitStatements(sql) };
   const localPaths = change.kind === "add-files" ? [change.source] : files;
@@ -158,7 +165,8 @@ export async function planOnSpark(
       sparkRefusal: undefined,
     },
     expected,
+    readRows,
     apply: (applying) => applyOnSpark(job, applying),
-    [Symbol.asyncDispose]: () => Promise.resolve(),
+    [Symbol.asyncDispose]: dispose,
   };
 }

@@ -70,6 +70,27 @@ describe("sql", () => {
     expect(lines()[0].sparkSql).toMatch(/^DELETE FROM delta\.`.*WHERE \(?`?status`? (<>|!=) 'keep'/s);
   });
 
+  test("a dry run prints its figures and rows, and says what it leaves out", async () => {
+    const { location } = await newTable(
+      "CREATE TABLE t (id INT, n INT) USING delta; INSERT INTO t SELECT range, 0 FROM range(12)",
+    );
+    const script = `MERGE INTO t USING (SELECT range AS id FROM range(13)) s ON t.id = s.id WHEN MATCHED AND s.id = 0 THEN DELETE
+      WHEN MATCHED THEN UPDATE SET n = 5 WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id); ALTER TABLE t ADD COLUMN x INT`;
+    const { stdout } = await lakescope(["sql", location, script, "--dry-run"]);
+    expect(stdout).toMatch(/^ {2}Rows: 12 → 12\n {2}Data files: 1 → about 1$/m);
+    expect(stdout).toContain("  ~   8  0 → 5\n  -   0      0\n  +  12   NULL\n  … and 3 more\n");
+    expect(stdout).toMatch(/Columns:[^]*\n {2}\+ {2}x +int/);
+
+    const [merge, alter] = (await lakescope(["sql", location, script, "--dry-run", "--json"])).lines();
+    expect(merge.figures[0]).toEqual({ name: "Rows", before: 12, after: 12 });
+    expect(merge.changes).toMatchObject({ updated: 11, deleted: 1, inserted: 1, truncated: true });
+    expect(merge.changes.rows.slice(0, 2)).toEqual([
+      ["update_preimage", 1, 0],
+      ["update_postimage", 1, 5],
+    ]);
+    expect(alter.comparisons[0].rows.map(([change]) => change)).toEqual([null, null, "insert"]);
+  });
+
   test("a dry run writes nothing", async () => {
     const table = await newTable("CREATE TABLE t (id INT)");
     const files = table.files();

@@ -1,5 +1,7 @@
 // A new table whose version 0 holds its first rows.
 import { filledText } from "../../../common/import/create-filled";
+import { withChangedRows } from "../../../common/rows/changed-rows";
+import { EMPTY_TABLE } from "../../../common/rows/figures";
 import { type Session, fitSource } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -10,7 +12,7 @@ import { countsResult } from "../../../common/plans";
 import { checkedRows } from "../../constraints/checked-rows";
 import { metadataFrom } from "../../log/actions";
 import { deltaColumns } from "../rows/columns";
-import { emptyValueWarnings, writeMetrics } from "../rows/write-rows";
+import { emptyValueWarnings, writeMetrics, writtenRows } from "../rows/write-rows";
 import { firstCommit, planFirstCommit, withNeededMapping } from "./create";
 
 export async function planCreateFilled(
@@ -38,8 +40,9 @@ export async function planCreateFilled(
     warnings: [...warnings, ...emptyValueWarnings(metadata, staged)],
     result: countsResult({ num_inserted_rows: staged.rowCount }),
   };
-  return planFirstCommit(storage, root, edit, async (files, work) => {
+  const plan = planFirstCommit(storage, root, edit, async (files, work) => {
     const added = await writeStaged(session, { root, metadata, files }, staged, work);
     return { added: added.map(({ action }) => action), metrics: writeMetrics(staged.rowCount, added) };
   });
+  return withChangedRows(plan, session, writtenRows(session, metadata, staged, EMPTY_TABLE));
 }

@@ -6,13 +6,14 @@ import { printJson } from "../../../base/json";
 import { ensureReplaceable, lostKeys, replacementText } from "../../../common/create/replacement";
 import { planFromRows } from "../../../common/import/create-filled";
 import { filesText } from "../../../common/rows/preview";
-import { fitSource } from "../../../engine";
+import { withReplacedRows } from "../../../common/rows/removed-rows";
+import { type Session, fitSource, planInSession } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import { ANY_ROW } from "../../../model/predicate";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
-import { stage, writeStaged } from "../../commit/data-files";
+import { type Staged, stage, writeStaged } from "../../commit/data-files";
 import { type Edit, planOf } from "../../commit/plans";
 import { ensureManifestsPossible, keepsManifests } from "../../commit/symlink-manifests";
 import { checkedRows } from "../../constraints/checked-rows";
@@ -23,8 +24,10 @@ import { protocolToJson } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
 import { recordCount } from "../../log/values";
+import { stateOf } from "../../scan/scan";
+import { totalsOf } from "../../views/totals";
 import { deltaColumns } from "../rows/columns";
-import { emptyValueWarnings, writeMetrics } from "../rows/write-rows";
+import { emptyValueWarnings, writeMetrics, writtenRows } from "../rows/write-rows";
 import { type Copy, cloneCounts, copyFor } from "./copy";
 import { type FirstCommit, TIMESTAMP_ENABLEMENT, firstCommit, withNeededMapping } from "./create";
 import {
@@ -122,6 +125,17 @@ function planReplaceByClone(source: DeltaSource, change: OperationOf<"replace-ta
   });
 }
 
+function withRows(
+  plan: Plan,
+  session: Session,
+  old: DeltaSource,
+  metadata: TableMetadata,
+  staged: Pick<Staged, "partitions">,
+): Promise<Plan> {
+  const rows = writtenRows(session, metadata, staged, totalsOf(old.snapshot));
+  return withReplacedRows(plan, session, stateOf(old, old.snapshot), rows);
+}
+
 export async function planReplace(
   source: DeltaSource,
   table: Table,
@@ -145,7 +159,9 @@ export async function planReplace(
     ensureFeedReadable(snapshot, metadata, false);
     const edit = replacementEdit(snapshot, change, first, metadata);
     const prepared = { ...edit, summary: `${edit.done}.` };
-    return planOf(source, edit, { reads: ANY_ROW, prepare: () => Promise.resolve(prepared) });
+    const plan = planOf(source, edit, { reads: ANY_ROW, prepare: () => Promise.resolve(prepared) });
+    if (snapshot.files.size === 0) return plan;
+    return planInSession(work, (session) => withRows(plan, session, source, metadata, { partitions: [] }));
   }
 
   return planFromRows({ ...create, source: create.source, table }, work, async (session, rows) => {
@@ -159,7 +175,7 @@ export async function planReplace(
     const staged = await stage(session, metadata, checked, "data", [], fitted.extent);
     const edit = replacementEdit(snapshot, change, first, metadata, staged.rowCount);
     const warnings = [...edit.warnings, ...mapped.warnings, ...emptyValueWarnings(metadata, staged)];
-    return planOf(
+    const plan = planOf(
       source,
       { ...edit, warnings },
       {
@@ -171,5 +187,6 @@ export async function planReplace(
         },
       },
     );
+    return withRows(plan, session, source, metadata, staged);
   });
 }

@@ -1,6 +1,7 @@
 // DELETE, UPDATE, MERGE and undoing: by deletion vectors where the table has turned them on, and else by copy-on-write.
 import { printJson } from "../../../base/json";
 import { planChangeOfRows } from "../../../common/rows/change";
+import type { RowPreview } from "../../../common/rows/preview";
 import {
   NO_EVOLUTION,
   evolutionWarnings,
@@ -19,8 +20,9 @@ import { refusalOf } from "../../commit/refusals";
 import { checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
 import { ensureGeneratedInZone } from "../../constraints/time-zone";
-import { bytesOf, isActive } from "../../log/actions";
+import { bytesOf, isActive, isEnabled } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
+import { CHANGE_FEED } from "../../scan/changes";
 import { stateOf } from "../../scan/scan";
 import { evolutionRules, evolved } from "./evolved";
 import { type WrittenChanges, logFileOf, stageChanges } from "./rewriting";
@@ -110,6 +112,7 @@ export async function planRowChange(
   const plan = await planChangeOfRows(statement, work, {
     subject: { table, scan, filledLater: generatedColumns(metadata).map(({ column }) => column) },
     emptyIsNull: metadata.partitionFields,
+    recordsDeletedRows: isEnabled(metadata, CHANGE_FEED),
     mode,
     deletes: VECTORS,
     switchHint: `${TABLE_FEATURES.deletionVectors.property} sets the mode`,
@@ -122,7 +125,7 @@ export async function planRowChange(
     async stage(session, changes) {
       const staged = await stageChanges(session, source, changes, mode);
       const scanTimeMs = Math.round(performance.now() - started);
-      return (preview) => {
+      const planCommit = (preview: RowPreview): Plan => {
         const edit = {
           ...preview,
           warnings: [
@@ -150,6 +153,7 @@ export async function planRowChange(
           },
         });
       };
+      return { planCommit, files: staged.files };
     },
   });
   return orSchemaAlone(plan, schemaEdit && (() => planEdit(stored, schemaEdit, ANY_ROW)));

@@ -1,14 +1,16 @@
 // INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
 import { printJson } from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { type RowsByChange, withChangedRows } from "../../../common/rows/changed-rows";
 import {
   type Replaced,
-  WHOLE_TABLE,
   isNothingToDo,
   overwritePreview,
   replacedPartitions,
   replacedRows,
+  replacedTable,
 } from "../../../common/rows/preview";
+import { countOf, removedRows } from "../../../common/rows/removed-rows";
 import {
   type Session,
   ensureRowsMatch,
@@ -16,6 +18,7 @@ import {
   fitRows,
   planInSession,
   replacedCondition,
+  rowsOfChanges,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -29,13 +32,15 @@ import { generatedColumns } from "../../constraints/row-rules";
 import type { Action, LogFile, TableMetadata } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
 import { partitionValue, partitionValueText } from "../../log/values";
-import { stateOf } from "../../scan/scan";
+import { scanFileOf, stateOf } from "../../scan/scan";
+import { totalsOf } from "../../views/totals";
 import { stageChanges } from "./rewriting";
-import { emptyValueWarnings, partitionNames, writeMetrics } from "./write-rows";
+import { emptyValueWarnings, partitionNames, writeMetrics, writtenRows } from "./write-rows";
 
 /** The files that an overwrite removes, and how it writes the new ones. */
 interface Replacement extends Replaced {
   readonly removed: readonly LogFile[];
+  readonly rows: RowsByChange;
   readonly reads: Predicate;
   readonly warnings: readonly string[];
   write(files: NewFiles, work: Work): Promise<{ actions: readonly Action[]; addedFiles: readonly NewFile[] }>;
@@ -70,9 +75,17 @@ async function ofWholeFiles(
   const textsOf = (file: LogFile): (string | null)[] =>
     partitionFields.map((field) => partitionValueText(field, partitionValue(file, field, metadata) ?? null));
   const isPartial = isDynamic && partitionFields.length > 0;
+  const removed = [...snapshot.files.values()].filter(
+    (file) => !isDynamic || keys.has(printJson(textsOf(file))),
+  );
+  const deleted = await removedRows(session, stateOf(source, snapshot), () =>
+    removed.map((file) => scanFileOf(source, file, metadata)),
+  );
+  const names = [...new Set(partitionNames(metadata, staged))];
   return {
-    ...(isPartial ? replacedPartitions(keys.size, partitionNames(metadata, staged)) : WHOLE_TABLE),
-    removed: [...snapshot.files.values()].filter((file) => !isDynamic || keys.has(printJson(textsOf(file)))),
+    ...(isPartial ? replacedPartitions(countOf(deleted), names) : replacedTable(countOf(deleted))),
+    removed,
+    rows: { ...writtenRows(session, metadata, staged, totalsOf(snapshot), removed), deleted },
     reads: isPartial ? partitionsPredicate(metadata, staged) : ANY_ROW,
     warnings: emptyValueWarnings(metadata, staged),
     async write(files, work) {
@@ -89,7 +102,7 @@ async function ofMatchingRows(
   where: string,
   { sql, count }: { readonly sql: string; readonly count: number },
 ): Promise<Replacement> {
-  const { fields } = source.snapshot.metadata;
+  const { fields, partitionFields } = source.snapshot.metadata;
   await ensureRowsMatch(session, fields, asStored(source.snapshot.metadata, sql), where);
   const scan = stateOf(source, source.snapshot);
   const found = await findRowChanges(session, { table, scan }, { kind: "delete", where });
@@ -98,8 +111,10 @@ async function ofMatchingRows(
     inserted: count,
     written: [{ action: "insert", sql, assigned: fields } as const],
   };
+  const { files, ...staged } = await stageChanges(session, source, changes, "copy-on-write");
   return {
-    ...(await stageChanges(session, source, changes, "copy-on-write")),
+    ...staged,
+    rows: { ...rowsOfChanges(session, scan, changes), fields, emptyIsNull: partitionFields, files },
     ...replacedRows(found),
     reads: found.reads,
   };
@@ -133,7 +148,7 @@ export function planOverwrite(
       parameters: { mode: "Overwrite", partitionBy: "[]", predicate: where && printJson([where]) },
       removed,
     };
-    return planOf(source, edit, {
+    const plan = planOf(source, edit, {
       reads: fitted.readsTable ? ANY_ROW : reads,
       async prepare(files, writing) {
         const { actions, addedFiles } = await replacement.write(files, writing);
@@ -141,5 +156,6 @@ export function planOverwrite(
         return { ...edit, metrics, added: actions, summary: `${preview.done}.` };
       },
     });
+    return withChangedRows(plan, session, replacement.rows);
   });
 }

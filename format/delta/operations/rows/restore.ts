@@ -3,6 +3,7 @@ import { printJson } from "../../../base/json";
 import { countText, listText } from "../../../base/display";
 import { invalid } from "../../../base/errors";
 import { countsResult } from "../../../common/plans";
+import { totalsFigures } from "../../../common/rows/figures";
 import { ANY_ROW } from "../../../model/predicate";
 import type { OperationOf } from "../../../model/operation";
 import { type Plan, withRollbackTarget } from "../../../model/plan";
@@ -13,6 +14,7 @@ import type { Snapshot } from "../../log/replay";
 import { type DeltaSource, liveBytes } from "../../log/source";
 import { statisticsOf } from "../../log/values";
 import { ensureNotVacuumed } from "../../scan/scan";
+import { totalsOf } from "../../views/totals";
 import { metadataWith, planEdit, planOf } from "../../commit/plans";
 
 /** These properties describe the log itself, which is not rolled back, so they keep their current values. */
@@ -129,5 +131,5 @@ export async function planRestore(
       return { ...edit, summary: `Restored version ${target.version}.` };
     },
   });
-  return withRollbackTarget(plan, String(target.version));
+  return withRollbackTarget(plan, String(target.version), totalsFigures(totalsOf(current), totalsOf(target)));
 }

@@ -1,6 +1,7 @@
 // Turns the rows that a change removes and adds into data files, deletion vectors and change data files.
 import { present } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
+import type { FileEffect } from "../../../common/rows/figures";
 import { type RowMode, rewriteOf } from "../../../common/rows/modes";
 import { type RowChanges, type Session, deletionVectorsFor } from "../../../engine";
 import type { ScanFile } from "../../../model/scan";
@@ -10,8 +11,10 @@ import { type NewFile, type Staged, stage, writeStaged, writeVectors } from "../
 import { type Action, type LogFile, isEnabled } from "../../log/actions";
 import type { Snapshot } from "../../log/replay";
 import type { DeltaSource } from "../../log/source";
+import { targetFileBytes } from "../../log/table-properties";
 import { CHANGE_FEED } from "../../scan/changes";
 import { stateOf } from "../../scan/scan";
+import { totalsOf } from "../../views/totals";
 import { emptyValueWarnings } from "./write-rows";
 
 export interface WrittenChanges {
@@ -28,6 +31,7 @@ export interface WrittenChanges {
 interface StagedChanges {
   readonly removed: readonly LogFile[];
   readonly warnings: readonly string[];
+  readonly files: FileEffect;
   write(files: NewFiles, work: Work): Promise<WrittenChanges>;
 }
 
@@ -96,5 +100,11 @@ export async function stageChanges(
       },
     };
   }
-  return { removed, warnings: emptyValueWarnings(metadata, data), write };
+  const files = {
+    before: totalsOf(snapshot),
+    dropped: dropped.map(({ file }) => logFileOf(snapshot, file)),
+    written: data.partitions,
+    targetBytes: targetFileBytes(metadata),
+  };
+  return { removed, warnings: emptyValueWarnings(metadata, data), files, write };
 }

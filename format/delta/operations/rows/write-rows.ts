@@ -4,7 +4,8 @@ import { countText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
 import { type JsonObject, printJson } from "../../../base/json";
 import { countsResult } from "../../../common/plans";
-import { withChangedRows } from "../../../common/rows/changed-rows";
+import { type WrittenRows, withChangedRows } from "../../../common/rows/changed-rows";
+import type { Totals } from "../../../common/rows/figures";
 import { cutInto, layoutPreview } from "../../../common/preview/layout";
 import {
   type RowPreview,
@@ -41,6 +42,7 @@ import { targetFileBytes } from "../../log/table-properties";
 import { CHANGE_FEED } from "../../scan/changes";
 import { stateOf } from "../../scan/scan";
 import { sizedFiles } from "../../views/sized-files";
+import { totalsOf } from "../../views/totals";
 import { evolutionRules, evolved } from "./evolved";
 
 /** Delta cannot tell an empty partition value from null. */
@@ -73,6 +75,22 @@ export function writeMetrics(
     numOutputRows: rowCount,
     numOutputBytes: bytesOf(added),
     ...(removed && { numRemovedFiles: removed.length, numRemovedBytes: bytesOf(removed) }),
+  };
+}
+
+/** The preview's account of a change that writes only new rows, and removes only whole files. */
+export function writtenRows(
+  session: Session,
+  metadata: TableMetadata,
+  { partitions }: Pick<Staged, "partitions">,
+  before: Totals,
+  dropped: readonly LogFile[] = [],
+): WrittenRows {
+  return {
+    fields: metadata.fields,
+    emptyIsNull: metadata.partitionFields,
+    inserted: stagedRows(session, partitions),
+    files: { before, dropped, written: partitions, targetBytes: targetFileBytes(metadata) },
   };
 }
 
@@ -130,11 +148,8 @@ export async function planInsert(
       metadata: schemaEdit?.metadata,
       warnings: [...preview.warnings, ...(schemaEdit?.warnings ?? [])],
     };
-    return withChangedRows(planWrite(source, session, metadata, staged, edit, rows.readsTable), session, {
-      fields: metadata.fields,
-      emptyIsNull: metadata.partitionFields,
-      inserted: stagedRows(session, staged.partitions),
-    });
+    const write = planWrite(source, session, metadata, staged, edit, rows.readsTable);
+    return withChangedRows(write, session, writtenRows(session, metadata, staged, totalsOf(source.snapshot)));
   });
   const { edit } = known;
   return orSchemaAlone(plan, edit && (() => planEdit(source, edit)));

@@ -5,8 +5,9 @@ import { invalid, unsupported } from "../../../base/errors";
 import { ensureReplaceable, replacementText } from "../../../common/create/replacement";
 import { planFromRows } from "../../../common/import/create-filled";
 import { ensureNoRefusal } from "../../../common/plans";
+import { withReplacedRows } from "../../../common/rows/removed-rows";
 import { ensureDistinctNames, ensurePlainColumns } from "../../../common/schema/edits";
-import { fitSource } from "../../../engine";
+import { type Session, type StagedPartition, fitSource, planInSession, stagedRows } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import { type Field, childrenOf, fieldById, mapChildren } from "../../../model/schema";
@@ -21,7 +22,9 @@ import { dataRefusal } from "../../commit/writability";
 import { MAIN_BRANCH, type Metadata, metadataFrom } from "../../metadata/metadata";
 import { activeFields, specText } from "../../metadata/partitioning";
 import type { TableSource } from "../../metadata/source";
-import { stageDataRows, writeDataFiles } from "../rows/row-plans";
+import { stateOf } from "../../scan/scan";
+import { summaryTotals } from "../../views/totals";
+import { fileEffect, stageDataRows, writeDataFiles } from "../rows/row-plans";
 import { icebergField, typeWarnings } from "../schema/columns";
 import { changePartitioning, setSortOrder } from "../schema/partitioning";
 import { setProperties } from "../schema/properties";
@@ -160,6 +163,20 @@ function planEmpty(base: CommitBase, create: Creation): Plan {
   );
 }
 
+function withRows(
+  plan: Plan,
+  session: Session,
+  old: TableSource,
+  metadata: Metadata,
+  partitions: readonly StagedPartition[],
+): Promise<Plan> {
+  return withReplacedRows(plan, session, stateOf(old), {
+    fields: metadata.schema.fields,
+    inserted: stagedRows(session, partitions),
+    files: fileEffect(metadata, summaryTotals(old.metadata.currentSnapshot), { partitions }),
+  });
+}
+
 export function planReplace(
   base: CommitBase,
   table: Table,
@@ -173,9 +190,13 @@ export function planReplace(
       "Write AS SELECT * FROM source LIMIT 0.",
     );
   const given = { ...change, kind: "create-table" } as const;
-  if (given.source === undefined) return planEmpty(base, given);
-
   const before = base.source.metadata;
+  if (given.source === undefined) {
+    const plan = planEmpty(base, given);
+    if (before.currentSnapshot === undefined) return plan;
+    const { metadata } = redefined(base.source, given).source;
+    return planInSession(work, (session) => withRows(plan, session, base.source, metadata, []));
+  }
   return planFromRows({ ...given, source: given.source, table }, work, async (session, rows) => {
     const create = withColumnsOf(given, rows);
     const planned = redefined(base.source, create);
@@ -192,7 +213,7 @@ export function planReplace(
       updates: [...planned.updates, ...previewUpdates(metadata, id, snapshotSummary)],
       warnings: [...text.warnings, ...formatWarnings(metadata)],
     };
-    return planOf(base, edit, {
+    const plan = planOf(base, edit, {
       requirements: requirementsOf(before, planned.updates),
       async prepare(files, writing) {
         const added = await writeDataFiles(session, source, files, staged, writing, soleDataFolder(source));
@@ -207,5 +228,6 @@ export function planReplace(
         };
       },
     });
+    return withRows(plan, session, base.source, metadata, staged.partitions);
   });
 }

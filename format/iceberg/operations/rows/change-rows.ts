@@ -2,6 +2,7 @@
 import { invalid } from "../../../base/errors";
 import { planChangeOfRows } from "../../../common/rows/change";
 import { type ModeFacts, rewriteOf } from "../../../common/rows/modes";
+import type { RowPreview } from "../../../common/rows/preview";
 import {
   NO_EVOLUTION,
   evolutionWarnings,
@@ -15,8 +16,9 @@ import type { Work } from "../../../model/work";
 import type { CommitBase } from "../../commit/plans";
 import { type Metadata, lineageFields } from "../../metadata/metadata";
 import { LAST_UPDATED } from "../../../model/scan";
+import { liveTotals } from "../../views/totals";
 import { evolutionRules, evolved, planEvolution } from "./evolved";
-import { mayAffect, planRowCommit, readBranch, stageDataRows } from "./row-plans";
+import { fileEffect, mayAffect, planRowCommit, readBranch, stageDataRows } from "./row-plans";
 import { ensureColumnsMapped } from "./unmapped-columns";
 import { writeDeleteFiles } from "./write-deletes";
 
@@ -89,8 +91,9 @@ export async function planRowChange(
       ensureRowCount(rows.rowCount);
       // An undo is always serializable, or two concurrent ones would both put the same rows back.
       const isSerializable = isolation === "serializable" || purpose !== undefined;
+      const droppedEntries = dropped.map(({ file }) => branch.entryOf(file));
 
-      return (preview) =>
+      const planCommit = (preview: RowPreview): Plan =>
         planRowCommit(base, session, branch, {
           ...preview,
           warnings: [
@@ -107,10 +110,11 @@ export async function planRowChange(
             dependsOnOthers,
           },
           rows,
-          dropped: dropped.map(({ file }) => branch.entryOf(file)),
+          dropped: droppedEntries,
           writeDeletes: (files, writing) =>
             writeDeleteFiles({ session, branch, dataFiles: partlyDeleted, positionsSql }, files, writing),
         });
+      return { planCommit, files: fileEffect(metadata, liveTotals(branch.live), rows, droppedEntries) };
     },
   });
   return orSchemaAlone(plan, isEvolving ? () => planEvolution(base, evolution, work.signal) : undefined);

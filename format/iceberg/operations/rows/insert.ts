@@ -13,8 +13,9 @@ import { type Requirement, requirementsFor, sameLayout } from "../../commit/requ
 import { headOf, newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
 import { MAIN_BRANCH } from "../../metadata/metadata";
 import { activeFields, partitionText } from "../../metadata/partitioning";
+import { summaryTotals } from "../../views/totals";
 import { evolutionRules, evolved, planEvolution } from "./evolved";
-import { stageDataRows, writeDataFiles } from "./row-plans";
+import { fileEffect, stageDataRows, writeDataFiles } from "./row-plans";
 
 /** The rows are staged while planning, so that the values of `random()` and `now()` are committed as previewed. */
 export async function planAppend(
@@ -72,7 +73,11 @@ export async function planAppend(
       };
     },
   });
-  return withChangedRows(plan, session, { fields, inserted: stagedRows(session, staged.partitions) });
+  return withChangedRows(plan, session, {
+    fields,
+    inserted: stagedRows(session, staged.partitions),
+    files: fileEffect(metadata, summaryTotals(headOf(before, branch)), staged),
+  });
 }
 
 export async function planInsert(

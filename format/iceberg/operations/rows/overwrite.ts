@@ -1,21 +1,26 @@
 // INSERT OVERWRITE: of the table, of the rows that a condition chooses, or of the partitions that get new rows.
 import { unsupported } from "../../../base/errors";
+import { type RowsByChange, withChangedRows } from "../../../common/rows/changed-rows";
 import {
   type Replaced,
-  WHOLE_TABLE,
   isNothingToDo,
   overwritePreview,
   replacedPartitions,
   replacedRows,
+  replacedTable,
 } from "../../../common/rows/preview";
+import { countOf, removedRows } from "../../../common/rows/removed-rows";
 import {
   type Session,
+  deletedRows,
   ensureNoVariantNulls,
   ensureRowsMatch,
   findRowChanges,
   fitRows,
   planInSession,
+  queriedRows,
   replacedCondition,
+  stagedRows,
 } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -28,9 +33,12 @@ import type { CommitBase } from "../../commit/plans";
 import type { ContentFile, ManifestEntry } from "../../manifests/model";
 import { lineageFields } from "../../metadata/metadata";
 import { activeFields, partitionKey, partitionText } from "../../metadata/partitioning";
+import { scanFileMaker } from "../../scan/scan";
+import { liveTotals } from "../../views/totals";
 import {
   type Branch,
   type StagedRows,
+  fileEffect,
   mayAffect,
   planRowCommit,
   readBranch,
@@ -39,20 +47,33 @@ import {
 import { ensureColumnsMapped } from "./unmapped-columns";
 
 /** The files that an overwrite removes, and the rows that it writes, including those that it copies. */
-interface Replacement extends Replaced {
+interface Replacement extends Replaced, Pick<RowsByChange, "deleted" | "inserted"> {
   readonly dropped: readonly ManifestEntry[];
   readonly mayConflict: NonNullable<ReadSet["mayConflict"]>;
   readonly rows: StagedRows;
 }
 
-function ofTable({ live }: Branch, rows: StagedRows): Replacement {
-  return { ...WHOLE_TABLE, dropped: live.data, mayConflict: () => true, rows };
+async function ofFiles(
+  session: Session,
+  { live, scan }: Branch,
+  rows: StagedRows,
+  mayConflict: Replacement["mayConflict"],
+  describe: (rowCount: number | undefined) => Replaced,
+): Promise<Replacement> {
+  const dropped = live.data.filter(({ file }) => mayConflict(file));
+  const deleted = await removedRows(session, scan, () => dropped.map(scanFileMaker(live.source, live.index)));
+  const inserted = stagedRows(session, rows.partitions);
+  return { ...describe(countOf(deleted)), dropped, mayConflict, rows, deleted, inserted };
 }
 
-function ofPartitions(branch: Branch, rows: StagedRows): Replacement {
+function ofTable(session: Session, branch: Branch, rows: StagedRows): Promise<Replacement> {
+  return ofFiles(session, branch, rows, () => true, replacedTable);
+}
+
+function ofPartitions(session: Session, branch: Branch, rows: StagedRows): Promise<Replacement> {
   const { metadata } = branch.live.source;
   const { spec } = metadata;
-  if (activeFields(spec).length === 0 && rows.rowCount > 0) return ofTable(branch, rows);
+  if (activeFields(spec).length === 0 && rows.rowCount > 0) return ofTable(session, branch, rows);
   // Iceberg's own library would leave such rows in place, beside those that were to replace them.
   if (branch.live.data.some(({ file }) => file.specId !== spec.id)) {
     throw unsupported(
@@ -65,12 +86,7 @@ function ofPartitions(branch: Branch, rows: StagedRows): Replacement {
   const mayConflict = ({ specId, partition }: ContentFile): boolean =>
     specId !== spec.id || keys.has(partitionKey(specId, partition));
   const names = tuples.map((tuple) => partitionText(metadata, spec, tuple));
-  return {
-    ...replacedPartitions(keys.size, names),
-    dropped: branch.live.data.filter(({ file }) => mayConflict(file)),
-    mayConflict,
-    rows,
-  };
+  return ofFiles(session, branch, rows, mayConflict, (rowCount) => replacedPartitions(rowCount, names));
 }
 
 async function ofMatchingRows(
@@ -78,7 +94,7 @@ async function ofMatchingRows(
   table: Table,
   branch: Branch,
   where: string,
-  newRows: string,
+  { sql: newRows, count }: { readonly sql: string; readonly count: number },
 ): Promise<Replacement> {
   const { metadata } = branch.live.source;
   const { fields } = metadata.schema;
@@ -96,6 +112,8 @@ async function ofMatchingRows(
     mayConflict: mayAffect(metadata, changes.reads),
     rows: await stageDataRows(session, metadata, all, [...fields, ...carried]),
     ...replacedRows(changes),
+    deleted: deletedRows(session, branch.scan, changes),
+    inserted: queriedRows(session, fields.length, newRows, count),
   };
 }
 
@@ -119,13 +137,13 @@ export async function planOverwrite(
     const ofWholeFiles = overwrite.dynamic === true ? ofPartitions : ofTable;
     const replacement =
       where === undefined
-        ? ofWholeFiles(branch, await stageDataRows(session, metadata, sql))
-        : await ofMatchingRows(session, table, branch, where, sql);
-    const { dropped, mayConflict, rows } = replacement;
+        ? await ofWholeFiles(session, branch, await stageDataRows(session, metadata, sql))
+        : await ofMatchingRows(session, table, branch, where, { sql, count });
+    const { dropped, mayConflict, rows, deleted, inserted } = replacement;
     const removed = dropped.map(({ file }) => file);
     const preview = overwritePreview(replacement, count, removed, branch.name);
     if (isNothingToDo(preview)) return preview;
-    return planRowCommit(base, session, branch, {
+    const plan = planRowCommit(base, session, branch, {
       ...preview,
       operation: rows.rowCount === 0 ? "delete" : "overwrite",
       snapshotSummary: overwrite.dynamic === true ? { "replace-partitions": "true" } : undefined,
@@ -137,5 +155,7 @@ export async function planOverwrite(
       rows,
       dropped,
     });
+    const files = fileEffect(metadata, liveTotals(branch.live), rows, dropped);
+    return withChangedRows(plan, session, { fields, deleted, inserted, files });
   });
 }

@@ -3,6 +3,7 @@ import { sumOf } from "../../../base/collections";
 import { corrupt, present } from "../../../base/errors";
 import type { JsonObject } from "../../../base/json";
 import type { NewFiles } from "../../../common/commit/new-files";
+import type { FileEffect, Totals } from "../../../common/rows/figures";
 import type { RowPreview } from "../../../common/rows/preview";
 import { type Evolution, NO_EVOLUTION } from "../../../common/rows/schema-evolution";
 import { type Session, type StagedPartition, stageRows, writePartition } from "../../../engine";
@@ -81,6 +82,16 @@ export async function stageDataRows(
   const layout = layoutOf(metadata);
   const partitions = rows === undefined ? [] : await stageRows(session, rows, fields, layout, extent);
   return { fields, partitions, rowCount: sumOf(partitions, ({ rowCount }) => rowCount) };
+}
+
+export function fileEffect(
+  metadata: Metadata,
+  before: Totals,
+  { partitions }: Pick<StagedRows, "partitions">,
+  dropped: readonly ManifestEntry[] = [],
+): FileEffect {
+  const { targetBytes } = writeOptions(metadata);
+  return { before, dropped: dropped.map(({ file }) => file), written: partitions, targetBytes };
 }
 
 /** `folder` is where files are written before they get their final names. */

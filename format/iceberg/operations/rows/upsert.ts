@@ -2,8 +2,16 @@
 import { randomUUID } from "node:crypto";
 import { TableError, invalid, present, unsupported } from "../../../base/errors";
 import type { NewFiles } from "../../../common/commit/new-files";
+import { withChangedRows } from "../../../common/rows/changed-rows";
 import { isNothingToDo, upsertPreview } from "../../../common/rows/preview";
-import { type Session, type StagedPartition, fitRows, planInSession, writePartition } from "../../../engine";
+import {
+  type Session,
+  type StagedPartition,
+  fitRows,
+  planInSession,
+  stagedRows,
+  writePartition,
+} from "../../../engine";
 import { offerOf } from "../../../model/offer";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
@@ -18,8 +26,10 @@ import type { ContentFile } from "../../manifests/model";
 import type { Metadata, PartitionSpec } from "../../metadata/metadata";
 import { activeFields } from "../../metadata/partitioning";
 import { type TableSource, recordedPath } from "../../metadata/source";
+import { liveTotals } from "../../views/totals";
 import { unusedId } from "../schema/schema-update";
-import { planRowCommit, readBranch, stageDataRows } from "./row-plans";
+import { fileEffect, planRowCommit, readBranch, stageDataRows } from "./row-plans";
+import { upsertedRows } from "./upserted-rows";
 import { partitionFolderOf } from "./write-deletes";
 
 function ensureUpsertable({ formatVersion, schema }: Metadata): void {
@@ -127,11 +137,15 @@ export async function planUpsert(
     const slice = (offset: number, count: number): string =>
       `FROM (${sql}) ORDER BY pos LIMIT ${count} OFFSET ${offset}`;
     const groups = isPerPartition ? rows.partitions : [{ values: [], rowCount: rows.rowCount, slice }];
-    return planRowCommit(base, session, branch, {
+    const changed = await upsertedRows(session, branch, sql, schema.identifierIds);
+    const plan = planRowCommit(base, session, branch, {
       ...preview,
       operation: "overwrite",
       details: [
-        `Writes the rows, and equality deletes for their keys ${isPerPartition ? "in their own partitions" : "that apply to every partition"}. It reads no data file.`,
+        `Writes the rows, and equality deletes for their keys ${isPerPartition ? "in their own partitions" : "that apply to every partition"}.`,
+        ...(changed === undefined
+          ? ["The rows that it replaces were not looked up, so all of its rows are shown as inserted."]
+          : []),
         ...(newSpec === undefined
           ? []
           : ["Adds a partition spec with no fields for those deletes. New rows are partitioned as before."]),
@@ -157,6 +171,12 @@ export async function planUpsert(
         }
         return { added, replaced: [] };
       },
+    });
+    const before = { ...liveTotals(branch.live), ...(changed === undefined && { rows: undefined }) };
+    return withChangedRows(plan, session, {
+      ...(changed ?? { inserted: stagedRows(session, rows.partitions) }),
+      fields: schema.fields,
+      files: fileEffect(metadata, before, rows),
     });
   });
 }

@@ -196,9 +196,7 @@ describe.each(FORMATS)("%s", (format) => {
     expect(plan.preview.warnings).toContain(
       "The table loses 2,000 rows written since and brings back 1 row removed since.",
     );
-    expect(plan.preview.details).toEqual(
-      expect.arrayContaining(["Brings back { id: 1, name: a }", "Loses { id: 10, name: new }"]),
-    );
+    expect(rowTexts(plan.preview.rows)).toEqual(expect.arrayContaining(["+1 a", "-10 new"]));
     expect(plan.preview.listing.rows.map(([id]) => id)).toEqual(later.toReversed());
 
     for (const name of table.files())
