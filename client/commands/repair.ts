@@ -9,6 +9,7 @@ import {
   discoverRequest,
   lintRequest,
 } from "../../server/protocol";
+import { withAction } from "../base/failure";
 import { FORMATS } from "../base/formats";
 import { entryAt, isRemote, isSamePath } from "../tables/paths";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
@@ -66,6 +67,30 @@ async function showRepaired(
   else await documents.open(summary, { kind: "metadata", location: current });
 }
 
+/** A repair reads the saved files, so it would find nothing to do about an error that is only in an editor. */
+function ensureNoUnsavedFault({ location, format }: TableEntry): void {
+  const unsaved = vscode.workspace.textDocuments.find(
+    ({ uri, isDirty, languageId }) =>
+      isDirty &&
+      languageId === FORMATS[format].language &&
+      isSamePath(path.dirname(path.dirname(uri.fsPath)), location) &&
+      vscode.languages
+        .getDiagnostics(uri)
+        .some(({ severity }) => severity === vscode.DiagnosticSeverity.Error),
+  );
+  if (unsaved === undefined) return;
+  const failure = {
+    code: "invalid",
+    message: `${path.basename(unsaved.fileName)} has unsaved edits, and a repair reads only what is saved.`,
+    remedy: "Correct the text with its quick fixes, or discard the edits.",
+  } as const;
+  const run = async (): Promise<unknown> => {
+    await vscode.window.showTextDocument(unsaved);
+    return vscode.commands.executeCommand("workbench.action.files.revert");
+  };
+  throw withAction(failure, { title: "Discard the Edits", run });
+}
+
 export const repairTable: Command<
   TableArguments & ReviewArguments & Omit<OperationOf<"repair">, "kind">
 > = async (services, args) => {
@@ -73,6 +98,7 @@ export const repairTable: Command<
   const active = vscode.window.activeTextEditor?.document;
   const table = await targetEntry(services, "Repair Table", args);
   const { rules, fix, acceptLoss } = args;
+  if (fix === undefined && rules === undefined) ensureNoUnsavedFault(table);
   const result = await runOperation(services, table, { kind: "repair", rules, fix, acceptLoss }, args);
   const isOfTable = active?.uri.path.includes(`/${path.basename(table.location)}/`) === true;
   if (result.kind === "committed" && isOfTable && active.languageId === FORMATS[table.format].language)

@@ -8,6 +8,7 @@ import type { SourceRows } from "../model/scan";
 import type { Table } from "../model/table";
 import type { Work } from "../model/work";
 import type { Storage } from "../storage/storage";
+import type { RuleFix } from "./lint/apply-fixes";
 import type { FolderMarker } from "./table-folder";
 
 export interface TableFormat extends FolderMarker {
@@ -33,6 +34,8 @@ export interface TableFormat extends FolderMarker {
   ): Promise<Plan>;
   /** The table may be too damaged to open. */
   planRepair(storage: Storage, root: string, operation: OperationOf<"repair">, work: Work): Promise<Plan>;
+  /** The fixes that a repair would make to a stored file that the current version depends on. */
+  fixesIn(storage: Storage, root: string, file: string, work: Work): Promise<readonly RuleFix[]>;
   /** Whether a repair can commit a document rule's fix, which needs a format that rewrites its document whole. */
   readonly appliesFixes: boolean;
   /** By rule, the severity of those of its findings that a repair can fix. */

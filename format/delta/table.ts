@@ -101,6 +101,7 @@ export const delta: TableFormat = {
   planCreateFilled: async (...args) =>
     (await import("./operations/create/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/plan")).planRepair(...args),
+  fixesIn: async (...args) => (await import("./repair/plan")).fixesIn(...args),
   appliesFixes: false,
   repairedRules: {
     "delta-action-invalid": "error",

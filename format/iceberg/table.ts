@@ -112,6 +112,7 @@ export const iceberg: TableFormat = {
   planCreateFilled: async (...args) =>
     (await import("./operations/create/create-filled")).planCreateFilled(...args),
   planRepair: async (...args) => (await import("./repair/in-folder")).planRepair(...args),
+  fixesIn: async (storage, _root, file) => (await import("./repair/metadata")).fixesIn(storage, file),
   appliesFixes: true,
   repairedRules: {
     "file-missing": "error",

@@ -35,6 +35,8 @@ export interface Fix {
   readonly changes: readonly TextChange[];
   /** What the change loses, or what the user should check. */
   readonly warning?: string;
+  /** For the correction of a misspelt word, that word. */
+  readonly corrects?: string;
 }
 
 /** A finding as a rule yields it. It gives a severity only for a case that is milder than the rule. */

@@ -67,3 +67,11 @@ export interface VersionRange {
   /** By default, the current version. */
   readonly to?: VersionSelector;
 }
+
+/**
+ * How a JSON file stands to its table.
+ * - `loose`: outside any table, so that editing it harms nothing.
+ * - `current`: the table's current version depends on it. Every file of a Delta log counts.
+ * - `earlier`: superseded, or left by a commit that failed.
+ */
+export type FileStatus = "loose" | "current" | "earlier";

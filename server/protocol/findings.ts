@@ -4,7 +4,7 @@ import type { Health } from "../../format/features/health/health";
 import type { StorageUsage } from "../../format/features/health/storage-usage";
 import type { Severity } from "../../format/model/finding";
 import type { DocumentRef } from "../../format/model/outline";
-import type { FormatName } from "../../format/model/version";
+import type { FileStatus, FormatName } from "../../format/model/version";
 import { type ProgressParams, type TableParams, request } from "./request";
 
 /** All four start at 1, and the end is exclusive. */
@@ -39,6 +39,22 @@ export interface TableFindings {
  */
 export const lintRequest = request<TableParams & ProgressParams & { readonly deep: boolean }, TableFindings>(
   "lint",
+);
+
+/** Only the language server sends this and the next. `location` is a metadata file or a commit on this machine. */
+export const fileStatusRequest = request<{ readonly location: string }, FileStatus>("fileStatus");
+
+export interface Correction {
+  readonly rule: string;
+  /** As a repair's `fix` takes it. */
+  readonly title: string;
+  /** The misspelt word. */
+  readonly corrects: string;
+}
+
+/** The misspelt words of a stored file that a repair would correct. */
+export const correctionsRequest = request<{ readonly location: string }, readonly Correction[]>(
+  "corrections",
 );
 
 /** What maintenance the table is due, judged from its metadata. */

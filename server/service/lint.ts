@@ -5,7 +5,7 @@ import { identifierAt } from "../../format/catalogs/operations/changes";
 import { decodeText } from "../../format/codec/text";
 import { type Depth, notCheckedFinding } from "../../format/common/lint/table-rule";
 import { LINTERS, checkCatalogTable } from "../../format/features/lint/linters";
-import { formatOfText, owningTable, fileStatusOf } from "../../format/features/lint/table-files";
+import { fileStatusOf, formatOfText, owningTable } from "../../format/features/lint/table-files";
 import type { TableSource } from "../../format/iceberg/metadata/source";
 import { jsonInvalid } from "../../format/iceberg/rules/structure/json-invalid";
 import { openWithOperations } from "../../format/iceberg/table";
@@ -21,6 +21,7 @@ import { ownerFinder } from "../connections/owners";
 import { type Route, folderRoute, routeIn, routeThrough, routeTo } from "../connections/routes";
 import { type FileFinding, type TableFindings, addressOf } from "../protocol";
 import { findTables } from "../../format/tables/discovery";
+import { pointedFile, statusOf } from "./file-status";
 import { locateFindings, rangeFinder } from "./findings";
 
 const BINARY_FILE = /^(PAR1|Obj.|PFA1|ORC)/s;
@@ -55,6 +56,13 @@ async function lintUnloadable(entry: NonNullable<Route["entry"]>, error: unknown
   return { root: parentLocation(parentLocation(file)), format: "iceberg", findings };
 }
 
+/** Whether the folder's newest metadata file is not the catalog's, so that a check of the folder would miss a fault. */
+async function hasLeftover(route: Route): Promise<boolean> {
+  const current = await pointedFile(route).catch(() => undefined);
+  if (current === undefined || (await route.storage.stat(current)) === undefined) return false;
+  return (await fileStatusOf(route.storage, current)) === "earlier";
+}
+
 export async function lintRoute(route: Route, depth: Depth, work: Work): Promise<TableFindings> {
   const { entry } = route;
   const address = remoteScheme(route.address) === undefined ? undefined : route.address;
@@ -65,7 +73,7 @@ export async function lintRoute(route: Route, depth: Depth, work: Work): Promise
     table = await entry?.catalog.loadTable(identifierAt(entry));
     source = table?.format === "iceberg" ? await table.operations.load() : undefined;
   } catch (error) {
-    if (entry !== undefined && address !== undefined)
+    if (entry !== undefined && (address !== undefined || (await hasLeftover(route))))
       return { address, ...(await lintUnloadable(entry, error)) };
   }
   if (table?.format !== "iceberg" || source === undefined) {
@@ -87,6 +95,21 @@ async function lintEntry(route: Route, depth: Depth, work: Work): Promise<LintRe
   const { root, findings } = await lintRoute(route, depth, work);
   const address = route.entry && addressOf([route.entry.catalogName, ...route.entry.path]);
   return { location: root, kind: "table", address, findings };
+}
+
+/** Goes through the table's catalog if it has one, since the folder's newest file may be of a commit that failed. */
+async function lintOwnedOrNot(
+  storage: Storage,
+  format: FormatName,
+  root: string,
+  depth: Depth,
+  work: Work,
+  ownerOf?: ReturnType<typeof ownerFinder>,
+): Promise<LintResult> {
+  const owner = format === "iceberg" ? await ownerOf?.(root) : undefined;
+  return owner !== undefined && "connection" in owner
+    ? lintEntry(await routeThrough(owner), depth, work)
+    : lintTable(storage, format, root, depth, work);
 }
 
 /** A table and a namespace may share a name, so this follows the catalog's listing and does not resolve names again. */
@@ -146,10 +169,23 @@ async function lintFile(
 }
 
 /** A file is checked by itself, unless a deep check finds it to be a table's current version. */
-async function lintNamedFile(storage: Storage, path: string, depth: Depth, work: Work): Promise<LintResult> {
+async function lintNamedFile(
+  storage: Storage,
+  path: string,
+  depth: Depth,
+  work: Work,
+  connections?: Connections,
+): Promise<LintResult> {
   const owner = owningTable(path);
-  if (depth === "rows" && owner !== undefined && (await fileStatusOf(storage, path)) === "current")
-    return lintTable(storage, owner.format, owner.root, depth, work);
+  if (depth === "rows" && owner !== undefined && (await statusOf(storage, path, connections)) === "current")
+    return lintOwnedOrNot(
+      storage,
+      owner.format,
+      owner.root,
+      depth,
+      work,
+      connections && ownerFinder(connections),
+    );
   const findings = (await lintFile(storage, path, true)) ?? [];
   if (depth === "rows") {
     const cause = invalid("The file is not a table's current version.", "Give the table's folder.");
@@ -175,11 +211,7 @@ async function* lintFolder(
       : { tables: [{ location: own.root, format: own.format }], files: [] };
   const ownerOf = connections && remoteScheme(given) === undefined ? ownerFinder(connections) : undefined;
   for (const { location, format } of tables.toSorted((a, b) => a.location.localeCompare(b.location))) {
-    // The newest file in the folder of a catalog's table may be a commit that failed.
-    const owner = format.name === "iceberg" ? await ownerOf?.(location) : undefined;
-    if (owner !== undefined && "connection" in owner)
-      yield await lintEntry(await routeThrough(owner), depth, work);
-    else yield await lintTable(storage, format.name, location, depth, work);
+    yield await lintOwnedOrNot(storage, format.name, location, depth, work, ownerOf);
   }
   for (const location of files.toSorted()) {
     work.signal.throwIfAborted();
@@ -204,7 +236,17 @@ export async function lintPaths(
       ? lintEntries(route, depth, work)
       : lintFolder(storage, location, depth, work, connections);
     let isEmpty = true;
-    for await (const checked of isFile ? [await lintNamedFile(storage, location, depth, work)] : inside) {
+    for await (const checked of isFile
+      ? [
+          await lintNamedFile(
+            storage,
+            location,
+            depth,
+            work,
+            remoteScheme(location) === undefined ? connections : undefined,
+          ),
+        ]
+      : inside) {
       all.set(checked.address ?? checked.location, checked);
       isEmpty = false;
     }

@@ -50,6 +50,14 @@ export function coversRules({ rules, fix }: RepairRequest, ...codes: readonly st
   return fix === undefined && (rules === undefined || codes.some((code) => rules.includes(code)));
 }
 
+/** Whether the request covers one fix of a document rule. */
+export function coversFix(
+  { rules, fix }: Pick<RepairRequest, "rules" | "fix">,
+  { rule, title }: RepairStep,
+): boolean {
+  return rules?.includes(rule) !== false && (fix === undefined || fix === title);
+}
+
 export function isFullRepair({ rules, fix }: RepairRequest): boolean {
   return rules === undefined && fix === undefined;
 }
@@ -170,6 +178,10 @@ export async function planOfRepair(repairer: Repairer, request: RepairRequest, w
   const { computeRepair } = repairer;
   const planned = await computeRepair(request, work);
   if (planned.steps.length === 0) {
+    if (request.fix !== undefined)
+      return unchangedPlan(
+        `The table's current version, as it is saved, does not need the fix: ${request.fix}.`,
+      );
     await ensureNoErrors(repairer, request, work);
     return unchangedPlan(
       "There is nothing to repair. Rows were not scanned: Verify Table and lint --deep do that.",

@@ -32,7 +32,7 @@ export const PHYSICAL_NAME = "delta.columnMapping.physicalName";
 
 export type MappingMode = "none" | "name" | "id";
 
-const TYPE_NAMES = new Map<string, LeafType>([
+export const TYPE_NAMES = new Map<string, LeafType>([
   ...(
     ["boolean", "byte", "short", "long", "float", "double", "date", "string", "binary", "variant"] as const
   ).map((kind) => [kind, { kind }] as const),

@@ -1,7 +1,9 @@
-// Repair Table: one commit that drops missing data files or returns to the last good version, and the hint.
+// Repair Table: one commit that corrects a misspelling, drops missing data files or returns to the last good
+// version, and the hint.
 import { sumOf } from "../../base/collections";
 import { UNCANCELLABLE } from "../../base/concurrency";
 import { TableError } from "../../base/errors";
+import type { RuleFix } from "../../common/lint/apply-fixes";
 import { dropMissingFilesStep, rowsText } from "../../common/repair/losses";
 import {
   type Repair,
@@ -12,6 +14,7 @@ import {
   ensureKnownRules,
   needsFullRepair,
   planOfRepair,
+  coversFix,
   coversRules,
 } from "../../common/repair/repair";
 import { ensureNoRefusal } from "../../common/plans";
@@ -32,6 +35,7 @@ import { recordCount } from "../log/values";
 import { restoringChanges } from "../operations/rows/restore";
 import { deltaLinter } from "../rules/linter";
 import { checkpointNewest, checkpointStep, repairHint } from "./checkpoint";
+import { correctMetadata } from "./misspellings";
 import { type DiscardedCommits, type GoodVersion, inspectDiscarded, lastGoodVersion } from "./versions";
 
 const FILE_RULES = ["delta-file-missing", "delta-dv-corrupt", "delta-log-incomplete", "delta-action-invalid"];
@@ -104,7 +108,9 @@ async function buildRepair(
   request: RepairRequest,
   work: Work,
 ): Promise<Repair> {
-  const log = { storage, root, listing: await listLog(storage, root) };
+  const stored = { storage, root, listing: await listLog(storage, root) };
+  const corrected = await correctMetadata(stored, (fix) => coversFix(request, fix), work.signal);
+  const log = { ...stored, storage: corrected?.storage ?? storage };
   const good = await stateToKeep(log, request, work);
   const discarded = await inspectDiscarded(log, good.newest.version, good.cause ?? "");
   const base = await baseOf(log, good);
@@ -134,6 +140,7 @@ async function buildRepair(
       ? await checkpointStep(log, work.signal)
       : undefined;
   const steps = [
+    ...(corrected?.fixes ?? []),
     ...(rollsBack ? [rollbackStep(log, good, discarded, changesMetadata)] : []),
     ...(dropped.length > 0 ? [await dropMissingFilesStep(storage, dropping)] : []),
     ...[maxId, checkpoint].filter((step) => step !== undefined),
@@ -150,19 +157,28 @@ async function buildRepair(
   const configuration = new Map(restoring.configuration);
   if (maxId !== undefined) configuration.set(MAX_COLUMN_ID, maxId.value);
   const changes: Changes = {
-    operation: rollsBack ? "RESTORE" : dropped.length > 0 || checkpoint ? "FSCK" : "SET TBLPROPERTIES",
+    operation: rollsBack
+      ? "RESTORE"
+      : dropped.length > 0 || checkpoint || corrected
+        ? "FSCK"
+        : "SET TBLPROPERTIES",
     parameters: { version: rollsBack ? String(snapshot.version) : undefined },
     metadata:
-      restoring.changesMetadata || maxId ? metadataWith(snapshot.metadata, { configuration }) : undefined,
+      restoring.changesMetadata || maxId || corrected
+        ? metadataWith(snapshot.metadata, { configuration })
+        : undefined,
     removed: restoring.removed,
     added: restoring.added,
   };
+
+  const native = corrected?.stored ?? base.snapshot.metadata.native;
+  const before = { ...base.snapshot, metadata: { ...base.snapshot.metadata, native } };
 
   return {
     steps: hint === undefined ? steps : [...steps, hint.step],
     warnings: [],
     rowsLeft: changesRows ? rowsIn([...kept.values()]) : undefined,
-    diff: steps.length === 0 ? undefined : diffOf(base.snapshot, { ...changes, summary: "" }),
+    diff: steps.length === 0 ? undefined : diffOf(before, { ...changes, summary: "" }),
     revision: base.revision,
     async commit(summary, result, { signal }): Promise<Outcome> {
       signal.throwIfAborted();
@@ -170,8 +186,7 @@ async function buildRepair(
       if (steps.length === 0) return { kind: "committed", summary, result };
       if (needsCheckpoint) {
         // Should the commit fail, the checkpoint alone must not lower the highest column id.
-        const native = changes.metadata ?? base.snapshot.metadata.native;
-        const metadata = metadataFrom(native, base.snapshot.protocol);
+        const metadata = metadataFrom(changes.metadata ?? native, base.snapshot.protocol);
         const state = maxId && !restoring.changesMetadata ? { ...base.snapshot, metadata } : base.snapshot;
         await (await import("../commit/checkpoint")).writeCheckpoint(log, state);
       }
@@ -183,6 +198,20 @@ async function buildRepair(
       return { ...outcome, kind: "committed", summary: summary + failure, result };
     },
   };
+}
+
+export async function fixesIn(
+  storage: Storage,
+  root: string,
+  file: string,
+  work: Work,
+): Promise<readonly RuleFix[]> {
+  const corrected = await correctMetadata(
+    { storage, root, listing: await listLog(storage, root) },
+    () => true,
+    work.signal,
+  );
+  return corrected?.file === file ? corrected.fixes : [];
 }
 
 export function planRepair(

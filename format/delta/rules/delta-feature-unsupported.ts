@@ -1,13 +1,20 @@
-import { intOf } from "../../codec/json/node";
-import { quoted } from "../../model/finding";
+import { type Located, intOf } from "../../codec/json/node";
+import { certainSpelling, correctionFix } from "../../common/lint/corrections";
+import { type Fix, quoted } from "../../model/finding";
 import { LISTED_FROM } from "../log/protocol";
-import { canRead, canWrite } from "../log/table-features";
+import { TABLE_FEATURES, canRead, canWrite } from "../log/table-features";
 import { type DeltaRule, bodiesOf, stringsIn } from "./document/document";
 import { protocol } from "./document/examples";
 
 const BLOCKS_READS = "It can neither read nor change this table. Use an engine that supports it.";
 const BLOCKS_WRITES =
   "It can read this table, but not write to it or maintain it. Make changes with an engine that supports it.";
+
+/** Only for text that is being edited. A repair never changes a feature, which may be one that is newer than Lakescope. */
+function spellingFix(written: Located<string>): Fix | undefined {
+  const meant = certainSpelling(written.value, Object.keys(TABLE_FEATURES));
+  return meant === written.value ? undefined : correctionFix(written, meant);
+}
 
 export const featureUnsupported: DeltaRule = {
   code: "delta-feature-unsupported",
@@ -29,7 +36,11 @@ export const featureUnsupported: DeltaRule = {
       }
       const unreadable = stringsIn(members.get("readerFeatures")).filter(({ value }) => !canRead(value));
       for (const { value, span } of unreadable)
-        yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_READS}` };
+        yield {
+          span,
+          message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_READS}`,
+          fix: spellingFix({ value, span }),
+        };
       if (unreadable.length > 0) continue;
       if (writer !== undefined && writer.value > LISTED_FROM.writer)
         yield {
@@ -38,7 +49,11 @@ export const featureUnsupported: DeltaRule = {
         };
       for (const { value, span } of stringsIn(members.get("writerFeatures"))) {
         if (!canWrite(value))
-          yield { span, message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_WRITES}` };
+          yield {
+            span,
+            message: `Lakescope lacks the feature ${quoted(value)}. ${BLOCKS_WRITES}`,
+            fix: spellingFix({ value, span }),
+          };
       }
     }
   },

@@ -1,5 +1,7 @@
 import { type JsonNode, headSpan, isWholeObjectList, valueSpan, stringOf } from "../../codec/json/node";
 import { parseJsonTree } from "../../codec/json/tree";
+import { correctionFix } from "../../common/lint/corrections";
+import { misspeltType } from "./document/corrections";
 import { type Problem, quoted } from "../../model/finding";
 import { MAX_DECIMAL_PRECISION } from "../../model/schema";
 import { leafTypeNamed } from "../log/schema";
@@ -22,7 +24,10 @@ export const schemaInvalid: DeltaRule = {
       const schema = stringOf(members.get("schemaString"));
       if (schema === undefined) continue;
       const outer = spanMapper(document.text, schema.span);
-      for (const problem of problemsOf(schema.value)) yield { ...problem, span: outer(problem.span) };
+      for (const { span, fix, ...problem } of problemsOf(schema.value)) {
+        const changes = fix?.changes.map((change) => ({ ...change, span: outer(change.span) })) ?? [];
+        yield { ...problem, span: outer(span), ...(fix && { fix: { ...fix, changes } }) };
+      }
     }
   },
 
@@ -57,7 +62,13 @@ function* problemsOf(text: string): Generator<Problem> {
       message: `The schema is not JSON. ${syntaxError.message} ${REFUSED} Restore the schema.`,
     };
   } else if (nestedKindOf(root) !== "struct") {
-    yield { span: valueSpan(root), message: `The schema is not a struct. ${REFUSED} Restore the schema.` };
+    const misspelt = misspeltType(root);
+    const fix = misspelt?.spelled === "struct" ? correctionFix(misspelt.written, "struct") : undefined;
+    yield {
+      span: valueSpan(root),
+      message: `The schema is not a struct. ${REFUSED} Restore the schema.`,
+      fix,
+    };
   } else if (root.kind === "object" && root.complete) {
     const { structs, types } = partsOf(root);
     for (const fields of structs) yield* fieldProblems(fields);
@@ -84,6 +95,8 @@ function* fieldProblems(fields: readonly Column[]): Generator<Problem> {
 function* typeProblems(type: JsonNode, column: string): Generator<Problem> {
   const span = valueSpan(type);
   const subject = column === "" ? "The schema" : `The type of ${quoted(column)}`;
+  const misspelt = misspeltType(type);
+  const fix = misspelt && correctionFix(misspelt.written, misspelt.spelled);
   if (type.kind !== "string") {
     const kind = nestedKindOf(type);
     const isComplete =
@@ -91,7 +104,11 @@ function* typeProblems(type: JsonNode, column: string): Generator<Problem> {
         ? isWholeObjectList(memberOf(type, "fields"))
         : INNER_TYPES.get(kind)?.every((key) => memberOf(type, key) !== undefined);
     if (isComplete !== true)
-      yield { span, message: `${subject} is not a complete struct, array or map. ${REFUSED} Restore it.` };
+      yield {
+        span,
+        message: `${subject} is not a complete struct, array or map. ${REFUSED} Restore it.`,
+        fix,
+      };
   } else if (Number(/^decimal\(\s*(\d+)/.exec(type.text)?.[1]) > MAX_DECIMAL_PRECISION) {
     yield {
       span,
@@ -101,7 +118,8 @@ function* typeProblems(type: JsonNode, column: string): Generator<Problem> {
     yield {
       span,
       severity: "warning",
-      message: `${subject}, ${quoted(type.text)}, is not one of Delta's. Engines that do not know it refuse the table. Check its spelling.`,
+      message: `${subject}, ${quoted(type.text)}, is not one of Delta's. Engines that do not know it refuse the table. ${misspelt?.spelled === undefined ? "Check its spelling." : `Did you mean ${quoted(misspelt.spelled)}?`}`,
+      fix,
     };
   }
 }

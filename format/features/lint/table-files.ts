@@ -2,7 +2,7 @@
 import { LOG_FOLDER, METADATA_FOLDER, formatOfFolder } from "../../common/table-folder";
 import { isMetadataFile } from "../../iceberg/metadata/file-names";
 import { looksLikeIcebergMetadata } from "../../iceberg/rules/index";
-import type { FormatName } from "../../model/version";
+import type { FileStatus, FormatName } from "../../model/version";
 import { fileName, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { formatNamed } from "../../tables/formats";
@@ -23,13 +23,6 @@ export function formatOfText(text: string): FormatName | undefined {
   if (looksLikeIcebergMetadata(text)) return "iceberg";
   return DELTA_ACTION.test(text.slice(0, 100)) ? "delta" : undefined;
 }
-
-/**
- * - `loose`: outside any table, so that editing it harms nothing.
- * - `current`: the table's current version depends on it. Every file of a Delta log counts.
- * - `earlier`: committed, and since superseded.
- */
-export type FileStatus = "loose" | "current" | "earlier";
 
 export async function fileStatusOf(storage: Storage, file: string): Promise<FileStatus> {
   const owner = owningTable(file);

@@ -2,22 +2,25 @@
 import { countText } from "../../base/display";
 import { TableError, decoding, unlessMalformed } from "../../base/errors";
 import { type JsonObject, asObject, parseJson } from "../../base/json";
+import { objectsOf, stringOf } from "../../codec/json/node";
 import { decodeText, markedEncoding } from "../../codec/text";
-import { applyFixes } from "../../common/lint/apply-fixes";
+import { type RuleFix, applyFixes } from "../../common/lint/apply-fixes";
 import { isTruncated } from "../../common/repair/losses";
 import {
   type RepairRequest,
   type RepairStep,
+  coversFix,
   damageOf,
   namesText,
   unlessDamaged,
 } from "../../common/repair/repair";
 import { METADATA_FOLDER } from "../../common/table-folder";
 import type { Finding } from "../../model/finding";
-import { fileName, joinLocation } from "../../storage/location";
+import { fileName, joinLocation, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import { type Metadata, metadataFrom, parseMetadata } from "../metadata/metadata";
 import { type TableSource, recordedPath } from "../metadata/source";
+import { type IcebergDocument, readDocument } from "../rules/document/document";
 import { MAX_FIELD_ID } from "../rules/document/fixes";
 import { lintMetadata, metadataFixes } from "../rules/index";
 import { jsonInvalid } from "../rules/structure/json-invalid";
@@ -42,18 +45,46 @@ export interface LoadableVersion extends FixedVersion {
 
 const REENCODING = { rule: jsonInvalid.code, title: "Write the metadata as plain UTF-8" };
 
+/** The last file in the metadata log of `file`, if it is beside it and of the same table. */
+async function documentBefore(
+  storage: Storage,
+  file: string,
+  text: string,
+): Promise<IcebergDocument | undefined> {
+  const { root } = readDocument(text);
+  const logged = stringOf(objectsOf(root.members.get("metadata-log")).at(-1)?.members.get("metadata-file"));
+  if (logged === undefined) return undefined;
+  // Without that file, the spelling alone decides.
+  const before = await storage
+    .read(joinLocation(parentLocation(file), fileName(logged.value)))
+    .then((bytes) => readDocument(decodeText(bytes)))
+    .catch(() => undefined);
+  const [uuid, earlierUuid] = [root, before?.root].map(
+    (each) => stringOf(each?.members.get("table-uuid"))?.value,
+  );
+  return uuid === earlierUuid ? before : undefined;
+}
+
+/** The fixes that a repair would start with. */
+export async function fixesIn(storage: Storage, file: string): Promise<RuleFix[]> {
+  const text = decodeText(await storage.read(file));
+  return metadataFixes(text, await documentBefore(storage, file, text));
+}
+
 export async function fixVersion(
   storage: Storage,
   file: string,
   { rules, fix }: Pick<RepairRequest, "rules" | "fix">,
 ): Promise<FixedVersion> {
   const bytes = await storage.read(file);
-  const isWanted = ({ rule, title }: RepairStep): boolean =>
-    rules?.includes(rule) !== false && (fix === undefined || fix === title);
+  const isWanted = (step: RepairStep): boolean => coversFix({ rules, fix }, step);
   let found: Omit<FixedVersion, "metadata"> = { file, original: "", steps: [], errors: [] };
   try {
     const original = decoding(file, () => decodeText(bytes));
-    const { text, fixes } = applyFixes(original, (current) => metadataFixes(current).filter(isWanted));
+    const earlier = rules?.length === 0 ? undefined : await documentBefore(storage, file, original);
+    const { text, fixes } = applyFixes(original, (current) =>
+      metadataFixes(current, earlier).filter(isWanted),
+    );
     const errors = lintMetadata(text, fileName(file)).filter(({ severity }) => severity === "error");
     const reencoding = markedEncoding(bytes) !== undefined && isWanted(REENCODING) ? [REENCODING] : [];
     found = { file, original, steps: [...reencoding, ...fixes], errors };

@@ -71,8 +71,8 @@ export function lintMetadata(text: string, name?: string, stored?: Uint8Array): 
 }
 
 /** Every fix, with no cap. While the JSON is broken, only syntax fixes, because other rules may misread the text. */
-export function metadataFixes(text: string): RuleFix[] {
-  const document = readDocument(text);
+export function metadataFixes(text: string, earlier?: IcebergDocument): RuleFix[] {
+  const document = { ...readDocument(text), earlier };
   const isBroken = document.tree.faults.some(({ kind }) => kind !== "repeated-key");
   return (isBroken ? [jsonInvalid] : rulesFor(document)).flatMap((rule) =>
     [...rule.check(document)].flatMap(({ fix }) => (fix === undefined ? [] : [{ ...fix, rule: rule.code }])),

@@ -14,11 +14,11 @@ import type { Finding } from "../../../format/model/finding";
 import { isGzipText } from "../../../format/iceberg/rules/structure/json-invalid";
 import { LINTERS } from "../../../format/features/lint/linters";
 import { fileName, normalizeLocation, remoteScheme } from "../../../format/storage/location";
-import { fileStatusOf } from "../../../format/features/lint/table-files";
 import { SETTINGS_FILE, withoutLinks } from "../../protocol";
 import { type Settings, settingsNear, withSeverities } from "../../connections/settings";
 import type { LanguageContext } from "./context";
 import { type LocatedFinding, diagnosticOf, locateTableFindings } from "./diagnostic-of";
+import { statusOfFile } from "./file-status";
 import { rangeOf } from "./parsed-documents";
 import { fileUri, documentInfo, viewUri } from "./document-info";
 import { TableChecks, touches } from "./table-checks";
@@ -167,8 +167,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
   async function checkTableOf(document: TextDocument): Promise<void> {
     const { file, root } = documentInfo(document) ?? {};
     if (file === undefined || root === undefined) return;
-    const status = await fileStatusOf(storage, file).catch(() => undefined);
-    if (status !== "current") return;
+    if ((await statusOfFile(context, file)) !== "current") return;
     if (documents.get(document.uri) !== undefined) checks.watch(root);
     await noteEncoding(document, file);
   }

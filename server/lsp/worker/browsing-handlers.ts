@@ -51,6 +51,12 @@ export function answerBrowsing(answer: Answer, service: TableService): void {
   answer(protocol.lintRequest, z.object({ ...table, deep: z.boolean() }), (params, work) =>
     service.lint(params.table, params.deep ? "rows" : "files", work),
   );
+  answer(protocol.fileStatusRequest, z.object(file), async ({ location }) =>
+    (await import("../../service/file-status")).statusOf(service.storage, location, service.connections),
+  );
+  answer(protocol.correctionsRequest, z.object(file), async ({ location }, work) =>
+    (await import("../../service/file-status")).correctionsIn(service.storage, location, work),
+  );
   answer(protocol.healthRequest, z.object(table), (params, work) => service.health(params.table, work));
   answer(protocol.storageUsageRequest, z.object(table), (params, work) =>
     service.storageUsage(params.table, work),

@@ -51,6 +51,8 @@ export interface IcebergDocument {
   /** Undefined when it is unreadable, and also when the table has no current snapshot. */
   readonly currentSnapshotId: Located<bigint> | undefined;
   readonly refs: readonly RefEntry[];
+  /** The table's metadata file before this one. Only a repair reads it, to learn what a misspelt word was. */
+  readonly earlier?: IcebergDocument;
 }
 
 export type IcebergRule = Rule<IcebergDocument>;

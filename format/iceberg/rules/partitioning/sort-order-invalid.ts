@@ -1,6 +1,8 @@
 import { headSpan, stringOf } from "../../../codec/json/node";
+import { certainSpelling, correctionFix } from "../../../common/lint/corrections";
+import { earlierValue } from "../document/corrections";
 import { type Problem, quoted } from "../../../model/finding";
-import type { IcebergRule } from "../document/document";
+import type { IcebergDocument, IcebergRule } from "../document/document";
 import { REFUSAL } from "../document/fixes";
 import { type OrderEntry, type TransformEntry, bindingFault } from "../document/layout";
 import { field, orders, schemas, struct, table } from "../document/examples";
@@ -19,12 +21,13 @@ export const sortOrderInvalid: IcebergRule = {
     "`desc`, and a null order is `nulls-first` or `nulls-last`. Each field of the default order needs a " +
     "primitive source in the current schema, of a type that its transform takes.",
 
-  *check({ schemas, orders }) {
+  *check(document) {
+    const { schemas, orders } = document;
     for (const order of orders.items) {
       yield* idProblems(order);
       const schema = order === orders.current ? schemas.current : undefined;
       for (const term of order.terms) {
-        yield* choiceProblems(term);
+        yield* choiceProblems(document, term);
         const fault = schema && bindingFault(term, schema);
         if (fault === undefined) continue;
         yield {
@@ -65,13 +68,16 @@ function* idProblems({ node, id }: OrderEntry): Generator<Problem> {
   }
 }
 
-function* choiceProblems({ node }: TransformEntry): Generator<Problem> {
+function* choiceProblems(document: IcebergDocument, term: TransformEntry): Generator<Problem> {
   for (const [key, choices] of Object.entries(CHOICES)) {
-    const given = stringOf(node.members.get(key));
+    const given = stringOf(term.node.members.get(key));
     if (given === undefined || choices.includes(given.value.toLowerCase())) continue;
+    const earlier = choices.find((choice) => choice === earlierValue(document, term, key)?.toLowerCase());
+    const spelled = certainSpelling(given.value.replace(/ending$/i, ""), choices);
     yield {
       span: given.span,
       message: `${quoted(given.value)} is not a "${key}", ${REFUSAL}. Write ${choices.map(quoted).join(" or ")}.`,
+      fix: correctionFix(given, earlier ?? spelled),
     };
   }
 }

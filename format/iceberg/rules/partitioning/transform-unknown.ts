@@ -1,3 +1,6 @@
+import { correctionFix } from "../../../common/lint/corrections";
+import { parseTransform } from "../../metadata/transforms";
+import { earlierValue, spelledTransform } from "../document/corrections";
 import { quoted } from "../../../model/finding";
 import type { IcebergRule } from "../document/document";
 import type { TransformEntry } from "../document/layout";
@@ -12,13 +15,20 @@ export const transformUnknown: IcebergRule = {
     "The transforms are `identity`, `bucket[N]`, `truncate[W]`, `year`, `month`, `day`, `hour` and `void`. " +
     "Readers ignore any other, so it prunes nothing, and writers refuse to use it.",
 
-  *check({ specs, orders }) {
-    const fields = [...specs.items, ...orders.items].flatMap<TransformEntry>(({ terms }) => terms);
-    for (const { transform } of fields) {
+  *check(document) {
+    const fields = [...document.specs.items, ...document.orders.items].flatMap<TransformEntry>(
+      ({ terms }) => terms,
+    );
+    for (const term of fields) {
+      const { transform } = term;
       if (transform?.value.kind !== "unknown") continue;
+      const { text } = transform.value;
+      const earlier = earlierValue(document, term, "transform") ?? text;
+      const meant = parseTransform(earlier).kind === "unknown" ? spelledTransform(text) : earlier;
       yield {
         span: transform.span,
-        message: `${quoted(transform.value.text)} is not a known transform. Readers cannot prune by it, and writers cannot use it. Use identity, bucket[N], truncate[W], year, month, day, hour or void.`,
+        message: `${quoted(text)} is not a known transform. Readers cannot prune by it, and writers cannot use it. Use identity, bucket[N], truncate[W], year, month, day, hour or void.`,
+        fix: correctionFix({ value: text, span: transform.span }, meant),
       };
     }
   },

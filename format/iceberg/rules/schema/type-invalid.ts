@@ -1,11 +1,13 @@
-import { type JsonNode, headSpan, lacksKey, stringOf } from "../../../codec/json/node";
+import { type JsonNode, type Located, headSpan, lacksKey, stringOf } from "../../../codec/json/node";
 import { type Problem, quoted } from "../../../model/finding";
-import { MAX_DECIMAL_PRECISION, SIMPLE_KINDS } from "../../../model/schema";
+import { MAX_DECIMAL_PRECISION } from "../../../model/schema";
 import { hasTooManyDigits, parseLeafType } from "../../metadata/types";
 import type { IcebergRule } from "../document/document";
 import { REFUSAL } from "../document/fixes";
 import { nestedKind } from "../document/schemas";
 import { columns, field, list, map, table } from "../document/examples";
+import { SQL_NAMES, TYPE_NAMES, intendedNestedKind, intendedType } from "../document/corrections";
+import { correctionFix } from "../../../common/lint/corrections";
 import { nearest } from "../../../base/spelling";
 
 const REQUIRED_MEMBERS = {
@@ -14,19 +16,7 @@ const REQUIRED_MEMBERS = {
   map: ["key-id", "key", "value-id", "value", "value-required"],
 };
 
-/** What SQL calls the types that Iceberg names otherwise. */
-const SQL_NAMES: ReadonlyMap<string, string> = new Map([
-  ["byte", "int"],
-  ["short", "int"],
-  ["integer", "int"],
-  ["smallint", "int"],
-  ["tinyint", "int"],
-  ["bigint", "long"],
-  ["real", "float"],
-  ["bool", "boolean"],
-  ["varchar", "string"],
-  ["text", "string"],
-  ["timestamp_ntz", "timestamp"],
+const SIZED_NAMES: ReadonlyMap<string, string> = new Map([
   ["decimal", "decimal(P, S)"],
   ["fixed", "fixed[L]"],
 ]);
@@ -39,14 +29,21 @@ export const typeInvalid: IcebergRule = {
     `more than ${MAX_DECIMAL_PRECISION} digits, or a list or map without all of its members. Case and spaces ` +
     "around parameters do not matter in a primitive's name.",
 
-  *check({ everySchema }) {
-    for (const { node, fields } of everySchema) {
-      const kind = stringOf(node.members.get("type"));
+  *check(document) {
+    for (const schema of document.everySchema) {
+      const kind = stringOf(schema.node.members.get("type"));
       if (kind !== undefined && kind.value !== "struct") {
-        yield { span: kind.span, message: `This schema is not a struct, ${REFUSAL}. Write "struct".` };
+        yield {
+          span: kind.span,
+          message: `This schema is not a struct, ${REFUSAL}. Write "struct".`,
+          fix: correctionFix(kind, "struct"),
+        };
       }
-      for (const { typeNode } of fields.items) {
-        const problem = typeNode && problemWith(typeNode);
+      for (const entry of schema.fields.items) {
+        const name = stringOf(entry.typeNode);
+        const problem = name
+          ? problemWithName(name, () => intendedType(document, schema, entry, name.value))
+          : entry.typeNode && problemWithNested(entry.typeNode);
         if (problem !== undefined) yield problem;
       }
     }
@@ -74,16 +71,17 @@ export const typeInvalid: IcebergRule = {
   },
 };
 
-function problemWith(node: JsonNode): Problem | undefined {
-  if (node.kind === "string") return problemWithName(node.text, node);
+function problemWithNested(node: JsonNode): Problem | undefined {
   if (node.kind !== "object") return undefined;
   const kind = nestedKind(node);
   if (kind === undefined) {
-    const span = lacksKey(node, "type") ? headSpan(node) : stringOf(node.members.get("type"))?.span;
+    const written = stringOf(node.members.get("type"));
+    const span = lacksKey(node, "type") ? headSpan(node) : written?.span;
     return (
       span && {
         span,
         message: `This nested type is unknown, ${REFUSAL}. Set its "type" to "struct", "list" or "map".`,
+        fix: written && correctionFix(written, intendedNestedKind(written.value)),
       }
     );
   }
@@ -95,18 +93,19 @@ function problemWith(node: JsonNode): Problem | undefined {
   };
 }
 
-function problemWithName(name: string, span: Problem["span"]): Problem | undefined {
+function problemWithName(written: Located<string>, intended: () => string | undefined): Problem | undefined {
+  const { value: name, span } = written;
   const type = parseLeafType(name);
   if (type === undefined) {
     const bare = name.toLowerCase().split(/[([]/, 1)[0] ?? "";
-    const meant =
-      SQL_NAMES.get(bare) ??
-      nearest(
-        bare,
-        SIMPLE_KINDS.filter((kind) => parseLeafType(kind)),
-      );
+    const certain = intended();
+    const meant = certain ?? SQL_NAMES.get(bare) ?? SIZED_NAMES.get(bare) ?? nearest(bare, TYPE_NAMES);
     const remedy = meant === undefined ? 'Use one such as "long" or "string".' : `Did you mean "${meant}"?`;
-    return { span, message: `${quoted(name)} is not an Iceberg type, ${REFUSAL}. ${remedy}` };
+    return {
+      span,
+      message: `${quoted(name)} is not an Iceberg type, ${REFUSAL}. ${remedy}`,
+      fix: correctionFix(written, certain),
+    };
   }
   if (!hasTooManyDigits(type)) return undefined;
   return {

@@ -1,5 +1,6 @@
 import { prependEdit, removeEdit, replaceEdit } from "../../../codec/json/edits";
 import { headSpan, isUnset, lacksKey, longOf, objectOf, stringOf } from "../../../codec/json/node";
+import { certainSpelling, correctionFix } from "../../../common/lint/corrections";
 import { type Fix, type Problem, quoted } from "../../../model/finding";
 import type { IcebergDocument, IcebergRule } from "../document/document";
 import { REFUSAL, lastLoggedId, makeCurrentFix } from "../document/fixes";
@@ -137,6 +138,7 @@ function* settingProblems({ name, node }: RefEntry, text: string): Generator<Pro
     yield {
       span: type.span,
       message: `${quoted(type.value)} is not a type of ref, ${REFUSAL}. Write "branch" or "tag".`,
+      fix: correctionFix(type, name === "main" ? "branch" : certainSpelling(type.value, ["branch", "tag"])),
     };
   } else if (type !== undefined && isTag && name === "main") {
     yield {

@@ -1,4 +1,5 @@
 import { type ObjectNode, headSpan, lacksKey, objectOf, stringOf } from "../../../codec/json/node";
+import { certainSpelling, correctionFix } from "../../../common/lint/corrections";
 import { type Problem, quoted } from "../../../model/finding";
 import { parseInteger } from "../../../model/value";
 import type { IcebergRule } from "../document/document";
@@ -30,7 +31,7 @@ export const snapshotSummarySuspect: IcebergRule = {
     "or `delete`. Only a snapshot of sequence number 0 may have no summary. A `replace` promises the same " +
     "rows, so it adds no more records than it removes, and fewer only when it applies delete files.",
 
-  *check({ snapshots }) {
+  *check({ snapshots, earlier }) {
     for (const entry of snapshots.items) {
       const { node, sequence } = entry;
       const summary = summaryOf(entry);
@@ -42,9 +43,14 @@ export const snapshotSummarySuspect: IcebergRule = {
           message: `This snapshot has no "operation" in a summary, ${ADVICE}`,
         };
       } else if (operation !== undefined && !OPERATIONS.includes(operation.value)) {
+        const twin = entry.id && earlier?.snapshots.byId.get(entry.id.value);
+        const before = stringOf(summaryOf(twin)?.members.get("operation"))?.value;
+        const meant =
+          OPERATIONS.find((each) => each === before) ?? certainSpelling(operation.value, OPERATIONS);
         yield {
           span: operation.span,
           message: `This snapshot's operation ${quoted(operation.value)} is unknown, ${ADVICE}`,
+          fix: correctionFix(operation, meant),
         };
       } else if (summary !== undefined && operation?.value === "replace") {
         yield* replaceProblems(summary, summaryOf(entry.parent));

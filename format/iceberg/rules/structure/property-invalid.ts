@@ -1,5 +1,6 @@
 import { removeEdit, replaceEdit } from "../../../codec/json/edits";
-import { type JsonNode, headSpan, objectOf } from "../../../codec/json/node";
+import { type JsonNode, headSpan, objectOf, stringOf } from "../../../codec/json/node";
+import { certainSpelling, correctionFix } from "../../../common/lint/corrections";
 import { type Fix, quoted } from "../../../model/finding";
 import { isWithinEdits, nearest } from "../../../base/spelling";
 import {
@@ -40,6 +41,7 @@ export const propertyInvalid: IcebergRule = {
         yield {
           span: node,
           message: `${problem} Engines fail on it or misread it. Correct it, or unset it.`,
+          fix: valueFix(key, node),
         };
       } else if (RESERVED_PROPERTIES.has(key)) {
         yield {
@@ -82,6 +84,13 @@ export const propertyInvalid: IcebergRule = {
     "accepts other keys": properties(`"owner": "a"`, `"content": "a"`, `"write.format.defa": "a"`),
   },
 };
+
+function valueFix(key: string, node: JsonNode): Fix | undefined {
+  const written = stringOf(node);
+  const meant = written && certainSpelling(written.value, knownProperty(key)?.domain.choices ?? []);
+  const fix = written && correctionFix(written, meant);
+  return fix && { ...fix, warning: `From now on, ${quoted(key)} = ${quoted(meant ?? "")} takes effect.` };
+}
 
 function renameFix(key: string, meant: string, node: JsonNode): Fix | undefined {
   // A value that the real property would reject is harmless only while it is ignored.

@@ -1,5 +1,6 @@
 import { type ObjectNode, headSpan, isUnset, lacksKey, valueSpan } from "../../../codec/json/node";
-import type { Problem } from "../../../model/finding";
+import { certainSpelling, correctionFix } from "../../../common/lint/corrections";
+import type { Fix, Problem } from "../../../model/finding";
 import { addCountersFix } from "../document/fixes";
 import type { IcebergDocument, IcebergRule } from "../document/document";
 import { type Key, type RecordShape, isRequired, walkRecords } from "../document/shape";
@@ -46,7 +47,10 @@ export const requiredFieldMissing: IcebergRule = {
         unless === undefined ? `"${name}"` : `"${name}" (or "${unless}")`,
       );
       const keys = missing.map(([name]) => name);
-      problems.push({ ...lacks(node, shape.noun, names), fix: addCountersFix(document, keys) });
+      problems.push({
+        ...lacks(node, shape.noun, names),
+        fix: misspeltKeyFix(node, shape, keys) ?? addCountersFix(document, keys),
+      });
     });
     yield* problems;
     yield* unusableLists(document);
@@ -104,6 +108,19 @@ function missingKeys(
       missing.push([name, key]);
   });
   return missing;
+}
+
+function misspeltKeyFix(
+  object: ObjectNode,
+  { keys }: RecordShape,
+  missing: readonly string[],
+): Fix | undefined {
+  for (const [key, member] of object.members) {
+    const meant = keys.has(key) ? undefined : certainSpelling(key, [...keys.keys()]);
+    if (meant !== undefined && missing.includes(meant))
+      return correctionFix({ value: key, span: headSpan(member) }, meant);
+  }
+  return undefined;
 }
 
 function lacks(object: ObjectNode, subject: string, keys: readonly string[]): Problem {
