@@ -1,18 +1,20 @@
 import type { ErrorCode, ErrorData, Refusal } from "../../server/protocol";
-import { refusalOf } from "../../server/protocol/remedies";
+import { citationIn, refusalOf, withoutCitations } from "../../server/protocol/remedies";
 
 /** A failure as plain data, which a view can draw and a command can return. */
 export interface Failure extends Refusal {
   readonly code: ErrorCode;
+  /** The page of the manual that the remedy speaks of: `docs/sql.md#settings`. */
+  readonly manual?: string;
 }
 
 /** The language server protocol's code for a request that was cancelled before it ran. */
 const REQUEST_CANCELLED = -32800;
 
 /** An error with the shape of a failed request, so that client and server refusals are handled alike. */
-export function refused(code: ErrorCode, refusal: Refusal): Error & { data: ErrorData } {
+export function refused(code: ErrorCode, refusal: Omit<Failure, "code">): Error & { data: ErrorData } {
   const { message, ...rest } = refusalOf(refusal);
-  return Object.assign(new Error(message), { data: { ...rest, code } });
+  return Object.assign(new Error(message), { data: { ...rest, code, manual: refusal.manual } });
 }
 
 export function invalid(message: string, remedy: string): Error {
@@ -48,11 +50,12 @@ export function cancelled(): Error {
 export function failureOf(error: unknown): Failure {
   const { message, code, data } = (error instanceof Error ? error : new Error(String(error))) as Error & {
     code?: unknown;
-    data?: Partial<ErrorData> | null;
+    data?: Partial<ErrorData & Failure> | null;
   };
   if (data?.code !== undefined) {
-    const remedy = data.editorRemedy ?? data.remedy ?? "";
-    return { ...refusalOf({ ...data, message, remedy, editorRemedy: undefined }), code: data.code };
+    const cited = data.editorRemedy ?? data.remedy ?? "";
+    const [remedy, manual] = [withoutCitations(cited), data.manual ?? citationIn(cited)];
+    return { ...refusalOf({ ...data, message, remedy, editorRemedy: undefined }), code: data.code, manual };
   }
   if (code === REQUEST_CANCELLED) return failureOf(cancelled());
   return {

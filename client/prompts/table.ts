@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { ConnectionList } from "../tables/connection-list";
-import { notFound } from "../base/failure";
+import { notFound, refused } from "../base/failure";
 import type { TableList } from "../tables/list";
 import { isAddress, isRemote } from "../tables/paths";
 import { pick } from "./ask";
@@ -33,10 +33,11 @@ export async function pickTable(
   const usable = await connections.usable();
   const [first, second] = entries;
   if (usable.length === 0 && first === undefined) {
-    throw notFound(
-      "There are no tables in this workspace.",
-      "Run Lakescope: Open Table, Lakescope: Add Connection, or Lakescope: Create Demo Warehouse.",
-    );
+    throw refused("not-found", {
+      message: "There are no tables in this workspace.",
+      remedy: "Open a table, or run Lakescope: Add Connection or Lakescope: Create Demo Warehouse.",
+      action: { command: "openTable" },
+    });
   }
   if (usable.length === 0 && first !== undefined && second === undefined) return first.location;
   const known = entries

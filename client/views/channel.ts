@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Progress } from "../../server/protocol";
 import { failureOf } from "../base/failure";
 import type { Calls, ExtensionMessage, SavedView, Screen, WebviewMessage } from "./messages";
+import { openManual } from "./manual";
 import { runAction } from "./notices";
 
 type Handler<Params, Result> = (
@@ -28,6 +29,7 @@ export function openChannel(
   const handlers = (): Handlers => ({
     copy: ({ text }) => vscode.env.clipboard.writeText(text),
     runAction,
+    openManual,
     ...(typeof ownHandlers === "function" ? ownHandlers() : ownHandlers),
   });
   const running = new Map<number, vscode.CancellationTokenSource>();

@@ -201,6 +201,7 @@ export interface Calls {
   rollBack: [{ readonly id: string }, unknown];
   exportSection: [Omit<FileRowsParams, "location" | "offset" | "limit">, unknown];
   exportResult: [null, unknown];
+  openManual: [string, unknown];
   runAction: [RemedyAction, unknown];
   copy: [{ readonly text: string }, unknown];
   decide: [{ readonly decision: Decision }, unknown];

@@ -1,32 +1,17 @@
 // Notifications. None is awaited, since a command must not wait for one to be dismissed.
-import path from "node:path";
 import * as vscode from "vscode";
 import {
   ACTION_TITLES,
-  MANUAL_PAGE,
   type Outcome,
-  type Refusal,
   type RemedyAction,
   actionTitle,
   withoutIcons,
   withoutLinks,
 } from "../../server/protocol";
 import { type Action, actionsOf, failureOf, type Failure } from "../base/failure";
+import { openManual } from "./manual";
 
 const STATUS_MS = 8000;
-
-function manualActions(remedy: string): readonly Action[] {
-  const [page] = MANUAL_PAGE.exec(remedy) ?? [];
-  if (page === undefined) return [];
-  // The bundle is in dist/, beside the manual's folder.
-  const uri = vscode.Uri.file(path.join(__dirname, "..", page));
-  return [
-    {
-      title: "Open the Manual",
-      run: async () => vscode.commands.executeCommand("markdown.showPreview", uri),
-    },
-  ];
-}
 
 /** Pages send actions too, so the command is checked. */
 export async function runAction({ command, args }: RemedyAction): Promise<unknown> {
@@ -46,13 +31,22 @@ export function notify(severity: "info" | "warning", text: string, actions: read
   );
 }
 
-export function showFailure({ message, remedy, action }: Refusal, workarounds: readonly Action[] = []): void {
-  const own = action === undefined ? [] : [{ title: actionTitle(action), run: () => runAction(action) }];
-  const actions = [...workarounds, ...own, ...manualActions(remedy)];
-  const buttons = actions.map(({ title }) => title);
-  void vscode.window
-    .showErrorMessage(withoutLinks(`${message} ${remedy}`), ...buttons)
-    .then((chosen) => actions.find(({ title }) => title === chosen)?.run());
+function buttonsOf({ action, manual }: Pick<Failure, "action" | "manual">): Action[] {
+  return [
+    ...(action === undefined ? [] : [{ title: actionTitle(action), run: () => runAction(action) }]),
+    ...(manual === undefined ? [] : [{ title: "Open the Manual", run: () => openManual(manual) }]),
+  ];
+}
+
+function showWithButtons(severity: "warning" | "error", text: string, actions: readonly Action[]): void {
+  const show = severity === "error" ? vscode.window.showErrorMessage : vscode.window.showWarningMessage;
+  void show(withoutLinks(text), ...actions.map(({ title }) => title)).then((chosen) =>
+    actions.find(({ title }) => title === chosen)?.run(),
+  );
+}
+
+export function showFailure(failure: Omit<Failure, "code">, workarounds: readonly Action[] = []): void {
+  showWithButtons("error", `${failure.message} ${failure.remedy}`, [...workarounds, ...buttonsOf(failure)]);
 }
 
 export type FailedResult = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });
@@ -74,8 +68,9 @@ export function showOutcome(outcome: Outcome): void {
   switch (outcome.kind) {
     case "committed":
       if (outcome.unfinished !== undefined) {
-        const { message, remedy } = outcome.unfinished;
-        notify("warning", `Only partly done. ${outcome.summary} ${message} ${remedy}`);
+        const { message, remedy, editorRemedy = remedy } = outcome.unfinished;
+        const text = `Only partly done. ${outcome.summary} ${message} ${editorRemedy}`;
+        showWithButtons("warning", text, buttonsOf(outcome.unfinished));
       } else showDone(`Committed: ${outcome.summary}`);
       break;
     case "unchanged":

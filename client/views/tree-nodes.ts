@@ -1,6 +1,13 @@
 // The rows of the Tables view, as data.
 import type * as vscode from "vscode";
-import type { ColumnChoices, ConnectionEntry, OutlineNode, TableEntry } from "../../server/protocol";
+import {
+  type ColumnChoices,
+  type ConnectionEntry,
+  type OutlineNode,
+  type TableEntry,
+  dottedName,
+  pathOfAddress,
+} from "../../server/protocol";
 import type { Failure } from "../base/failure";
 import { nameOf } from "../tables/paths";
 
@@ -63,8 +70,10 @@ export function copyTextOf(node: TreeNode): string | undefined {
   switch (node.nodeType) {
     case "namespace":
       return nameOf(node.address);
-    case "table":
-      return node.connection === undefined ? node.table.location : node.table.name;
+    case "table": {
+      const path = pathOfAddress(node.table.location);
+      return path === undefined ? node.table.location : dottedName(path);
+    }
     case "part":
       return node.outline.copyText ?? node.outline.label;
     case "problem":

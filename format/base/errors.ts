@@ -1,4 +1,4 @@
-import type { RemedyAction } from "./remedy-actions";
+import type { EditorRemedy, RemedyAction } from "./remedy-actions";
 
 export type ErrorCode =
   /** The table, file, column or version that was asked for does not exist. */
@@ -77,8 +77,10 @@ export class TableError extends Error implements Refusal {
   readonly unlock: Refusal["unlock"];
   readonly isLimit: Refusal["isLimit"];
   readonly question: Refusal["question"];
+  /** The file that is missing or corrupt. If it turns out to be a table's, a repair is offered. */
+  readonly damagedFile: string | undefined;
 
-  constructor(details: Refusal & { code: ErrorCode; cause?: unknown }) {
+  constructor(details: Refusal & { code: ErrorCode; cause?: unknown; damagedFile?: string }) {
     super(details.message, { cause: details.cause });
     this.code = details.code;
     this.remedy = details.remedy;
@@ -88,12 +90,14 @@ export class TableError extends Error implements Refusal {
     this.unlock = details.unlock;
     this.isLimit = details.isLimit;
     this.question = details.question;
+    this.damagedFile = details.damagedFile;
   }
 }
 
 /** The same failure, with some of its fields changed. */
 export function amended(error: TableError, changes: Partial<Refusal>): TableError {
-  return new TableError({ ...refusalOf(error), code: error.code, cause: error, ...changes });
+  const { code, damagedFile } = error;
+  return new TableError({ ...refusalOf(error), code, damagedFile, cause: error, ...changes });
 }
 
 /** Made by `pastLimit`. Its code is not `corrupt`, because the file may be valid, and a repair must not discard it. */
@@ -116,16 +120,16 @@ export function tooDeep(subject?: string): LimitError {
   );
 }
 
-export function invalid(message: string, remedy: string): TableError {
-  return new TableError({ code: "invalid", message, remedy });
+export function invalid(message: string, remedy: string, editor?: EditorRemedy): TableError {
+  return new TableError({ code: "invalid", message, remedy, ...editor });
 }
 
-export function unsupported(message: string, remedy: string): TableError {
-  return new TableError({ code: "unsupported", message, remedy });
+export function unsupported(message: string, remedy: string, editor?: EditorRemedy): TableError {
+  return new TableError({ code: "unsupported", message, remedy, ...editor });
 }
 
-export function notFound(message: string, remedy: string): TableError {
-  return new TableError({ code: "not-found", message, remedy });
+export function notFound(message: string, remedy: string, editor?: EditorRemedy): TableError {
+  return new TableError({ code: "not-found", message, remedy, ...editor });
 }
 
 export function ioError(message: string, remedy: string, cause?: unknown): TableError {
@@ -141,6 +145,7 @@ export function corrupt(location: string, problem: string, cause?: unknown): Tab
     code: "corrupt",
     message: `${location} is damaged: ${problem.replace(/\.$/, "")}.`,
     remedy: "Restore the file from a backup, or read an earlier version of the table.",
+    damagedFile: location,
     cause,
   });
 }

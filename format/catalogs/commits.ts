@@ -44,6 +44,7 @@ export function catalogSource(
     message: `The table records its location as ${metadata.location}, which is not an absolute path.`,
     remedy:
       "Copy its folder, open the copy, and make it a table of its own with CALL system.adopt_copy('t').",
+    editorRemedy: "Copy its folder, open the copy, and run Adopt This Copy on it.",
   };
   return {
     storage,

@@ -2,12 +2,13 @@
 import { countText } from "../../format/base/display";
 import type { Work } from "../../format/model/work";
 import { absoluteLocation, remoteScheme } from "../../format/storage/location";
+import { FORMATS } from "../../format/tables/formats";
 import type { FileFinding } from "../protocol";
 import { type LintResult, lintPaths } from "../service/lint";
 import type { TableService } from "../service/service";
 import { readSettings, settingsNear, withSeverities } from "../connections/settings";
 import { sarifOf } from "./sarif";
-import { EXIT, printJsonLine, printLines, displayPath } from "./terminal";
+import { EXIT, printJsonLine, printLines, displayPath, repairCommand } from "./terminal";
 
 export interface LintOptions {
   readonly deep?: boolean;
@@ -24,6 +25,15 @@ function findingLines({ path, line, column, severity, message, rule, related = [
       return `  ${displayPath(file.path)}${position}: ${file.message}`;
     }),
   ];
+}
+
+/** Findings name Repair Table as the editor does. */
+function repairLines({ kind, location, address, findings }: LintResult): string[] {
+  const isRepaired = ({ rule, severity }: FileFinding): boolean =>
+    FORMATS.some(({ repairedRules }) => repairedRules[rule] === severity);
+  return kind === "table" && findings.some(isRepaired)
+    ? [`Repair Table is: ${repairCommand(address ?? location)}`]
+    : [];
 }
 
 function totalsLine(checked: readonly LintResult[], findings: readonly FileFinding[]): string {
@@ -64,6 +74,11 @@ export async function runLint(
 
   if (options.sarif === true) printJsonLine(sarifOf(findings));
   else if (options.json === true) printJsonLine({ findings });
-  else printLines([...findings.flatMap(findingLines), totalsLine(checked, findings)]);
+  else
+    printLines([
+      ...findings.flatMap(findingLines),
+      ...checked.flatMap(repairLines),
+      totalsLine(checked, findings),
+    ]);
   return findings.some(({ severity }) => severity === "error") ? EXIT.lintErrors : EXIT.done;
 }

@@ -7,7 +7,7 @@ import type { Connections } from "../connections/connections";
 import { contentsOf, entryOf } from "../connections/listing";
 import { type ConnectionEntry, pathOfAddress } from "../protocol";
 import { discoverTables } from "../../format/tables/discovery";
-import { manualFile } from "../service/manual";
+import { withManualPath } from "../service/manual";
 import type { JsonOption } from "./arguments";
 import { printJsonLine, printLines, displayPath, tableLines } from "./terminal";
 
@@ -26,7 +26,9 @@ function printConnections(entries: readonly ConnectionEntry[], { json }: JsonOpt
   }
   if (entries.length === 0) {
     printLines([
-      `There are no connections. Add one to lakescope.json or .pyiceberg.yaml: see ${manualFile("docs/connections.md")}.`,
+      withManualPath(
+        "There are no connections. Add one to lakescope.json or .pyiceberg.yaml: see docs/connections.md.",
+      ),
     ]);
     return;
   }

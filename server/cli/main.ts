@@ -9,6 +9,7 @@ import { localStorage } from "../../format/storage/local/local";
 import { absoluteLocation } from "../../format/storage/location";
 import { version } from "../../package.json";
 import { Connections } from "../connections/connections";
+import { withRepairAction } from "../service/remedies";
 import { TableService } from "../service/service";
 import {
   type JsonOption,
@@ -260,8 +261,8 @@ if (words.includes("--json")) printErrorsAsJson();
 
 program
   .parseAsync(words)
-  .catch((error: unknown) => {
-    if (!(error instanceof CommanderError)) printError(asTableError(error));
+  .catch(async (error: unknown) => {
+    if (!(error instanceof CommanderError)) printError(asTableError(await withRepairAction(error)));
     else if (error.exitCode !== 0)
       printJsonError({
         code: "invalid",

@@ -13,6 +13,7 @@ import {
   statementText,
 } from "../protocol";
 import { scopeAt } from "../service/scope";
+import { withRepairAction } from "../service/remedies";
 import type { TableService } from "../service/service";
 import { type PreparedStatement, prepareScript } from "../service/statements";
 import { type ChangeOptions, exitStatusOf, printChange, printPlanned, resultJson } from "./changes";
@@ -121,14 +122,15 @@ export async function runSql(
       if (outcome?.kind === "committed") committed.push(index + 1);
       if (statement.kind === "change" && outcome === undefined) previews++;
     } catch (error) {
-      const { code, message, remedy } = asTableError(error);
+      const { code, message, remedy, action } = asTableError(await withRepairAction(error));
       const stop = stopAt(index, statement);
       const cause = code === "cancelled" ? "was cancelled." : `failed. ${message}`;
       printError(
         stop === undefined
-          ? { code, message, remedy }
+          ? { code, message, remedy, action }
           : {
               code,
+              action,
               message: `${statementText(stop)} ${cause}`,
               remedy: `${remedy} ${otherStatementsText(stop)}`,
             },

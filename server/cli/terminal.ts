@@ -62,10 +62,24 @@ export function printErrorsAsJson(): void {
   printsJsonErrors = true;
 }
 
-type Failure = Pick<TableError, "code" | "message" | "remedy">;
+type Failure = Pick<TableError, "code" | "message" | "remedy"> & Pick<Refusal, "action">;
 
-export function errorJson({ code, message, remedy }: Failure): Failure {
-  return { code, message: concealed(message), remedy: withManualPath(concealed(remedy)) };
+/** The command that previews Repair Table. Without `--dry-run` it applies at once. */
+export function repairCommand(table: string): string {
+  const shown = displayPath(table) || ".";
+  const word = /^[\w./:@-]+$/.test(shown) ? shown : `'${shown.replaceAll("'", "'\\''")}'`;
+  return `lakescope sql ${word} "FSCK REPAIR TABLE t" --dry-run`;
+}
+
+/** A remedy names its own statement, except that a repair is offered later, once the damaged table is known. */
+function remedyText({ remedy, action }: Pick<Refusal, "remedy" | "action">): string {
+  const table = action?.command === "repairTable" ? action.args?.table : undefined;
+  const repair = typeof table === "string" ? ` To see what a repair would do: ${repairCommand(table)}` : "";
+  return withManualPath(concealed(remedy + repair));
+}
+
+export function errorJson(failure: Failure): Failure {
+  return { code: failure.code, message: concealed(failure.message), remedy: remedyText(failure) };
 }
 
 export function printJsonError(failure: Failure): void {
@@ -78,9 +92,9 @@ export function printError(failure: Failure): void {
 }
 
 /** Only on standard error, for a command whose one JSON document holds the error itself. */
-export function printErrorLines({ message, remedy }: Refusal): void {
+export function printErrorLines(failure: Refusal): void {
   clearProgress();
-  const lines = [`lakescope: ${concealed(message)}`, withManualPath(concealed(remedy))];
+  const lines = [`lakescope: ${concealed(failure.message)}`, remedyText(failure)];
   write(process.stderr, `${lines.map(printable).join("\n")}\n`);
 }
 

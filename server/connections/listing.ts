@@ -1,9 +1,15 @@
 // What there is to connect to, and what each connection holds, one level at a time.
 import { mapConcurrently } from "../../format/base/concurrency";
 import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
-import { quoteIfNeeded } from "../../format/sql/tokens";
 import { joinLocation } from "../../format/storage/location";
-import { type ConnectionEntry, type Contents, type TableEntry, addressOf, pathOfAddress } from "../protocol";
+import {
+  type ConnectionEntry,
+  type Contents,
+  type TableEntry,
+  addressOf,
+  pathOfAddress,
+  dottedName,
+} from "../protocol";
 import type { Connection } from "./connections";
 import { type Definition, type Unusable, factsOf, isPrefix } from "./definition";
 import { isWritable } from "./permission";
@@ -27,13 +33,6 @@ export function entryOf(definition: Definition | Unusable): ConnectionEntry {
     settings: origin === "pyiceberg" ? { ...settings, headers: undefined } : settings,
     secretKeys: secretKeys(name, settings),
   };
-}
-
-/** As a statement writes it. */
-export function dottedName(path: readonly string[]): string {
-  return path
-    .map((part, at) => (at > 0 && /^[A-Za-z_]\w*$/.test(part) ? part : quoteIfNeeded(part)))
-    .join(".");
 }
 
 /** An address in a connection, without the connection's name. */

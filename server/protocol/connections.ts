@@ -2,6 +2,7 @@
 import type { Refusal } from "../../format/base/errors";
 import type { ConnectionSettings, Secrets } from "../../format/storage/connection/connection";
 import type { Form } from "../../format/storage/connection/questions";
+import { quoteIfNeeded } from "../../format/sql/tokens";
 import { type ProgressParams, request, type TableEntry } from "./request";
 
 const ADDRESS_START = "catalog://";
@@ -105,3 +106,10 @@ export const connectionFormsRequest = request<{ readonly settings?: object }, re
 export const secretsRequest = request<{ readonly keys: readonly string[] }, readonly (string | null)[]>(
   "secrets",
 );
+
+/** A path in a connection as a statement writes it, with backticks where it needs them. Titles join it plainly. */
+export function dottedName(path: readonly string[]): string {
+  return path
+    .map((part, at) => (at > 0 && /^[A-Za-z_]\w*$/.test(part) ? part : quoteIfNeeded(part)))
+    .join(".");
+}

@@ -14,9 +14,6 @@ export interface ErrorData extends Omit<Refusal, "message"> {
   readonly dialects?: readonly Dialect[];
 }
 
-/** How a remedy names a page of the manual. */
-export const MANUAL_PAGE = /(?<=^| )docs\/[a-z\d-]+\.md\b/;
-
 export interface TableParams {
   /** A table's folder or one of its metadata files, by absolute path or `s3://` URL; or an address. */
   readonly table: string;

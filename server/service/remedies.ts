@@ -1,12 +1,15 @@
-// The formats' remedies call their table t. A statement may have changed another, and then t would be the wrong one.
-import { type TableError, amended } from "../../format/base/errors";
+// Completes a failure's remedy with what only the service knows: which table it is about.
+import { TableError, amended } from "../../format/base/errors";
+import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
+import { localStorage } from "../../format/storage/local/local";
+import { parentLocation, remoteScheme } from "../../format/storage/location";
 import { isDefaultTableName } from "../../format/sql/table-names";
 import { quoteIfNeeded } from "../../format/sql/tokens";
 
 const IN_STATEMENT = /(?<=\b(?:TABLE|INTO|FROM|OPTIMIZE|VACUUM|HISTORY|DETAIL|TBLPROPERTIES) )t\b/g;
 const IN_CALL = /(?<=[a-z]\(|table => )'t'/g;
 
-/** The same failure, whose remedy calls the table as the statement did. */
+/** The formats' remedies call their table t. This calls it as the statement did, which may have changed another. */
 export function withTableName(failure: TableError, name: readonly string[]): TableError {
   if (isDefaultTableName(name)) return failure;
   const written = name.map(quoteIfNeeded).join(".");
@@ -14,4 +17,25 @@ export function withTableName(failure: TableError, name: readonly string[]): Tab
     .replace(IN_STATEMENT, () => written)
     .replace(IN_CALL, () => `'${written.replaceAll("'", "''")}'`);
   return remedy === failure.remedy ? failure : amended(failure, { remedy });
+}
+
+async function tableHolding(file: string): Promise<string | undefined> {
+  const folder = parentLocation(file);
+  if (folder === file) return undefined;
+  const format = await formatOfFolder(localStorage, folder, MARKERS).catch(() => undefined);
+  return format === undefined ? tableHolding(folder) : folder;
+}
+
+/**
+ * Offers Repair Table if the error is about a missing or corrupt file of a table, and not, say, of an import.
+ * `readTable` is the only table that was being read, if there is one, as it was named.
+ */
+export async function withRepairAction(error: unknown, readTable?: string): Promise<unknown> {
+  if (!(error instanceof TableError) || error.damagedFile === undefined || error.action !== undefined)
+    return error;
+  const file = error.damagedFile;
+  const table = readTable ?? (remoteScheme(file) === undefined ? await tableHolding(file) : undefined);
+  return table === undefined
+    ? error
+    : amended(error, { action: { command: "repairTable", args: { table } } });
 }

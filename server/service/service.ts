@@ -14,7 +14,6 @@ import { ForeignFormatError } from "../../format/model/scan";
 import type { Scope, Work } from "../../format/model/work";
 import type { Storage } from "../../format/storage/storage";
 import type { Connections } from "../connections/connections";
-import { dottedName } from "../connections/listing";
 import { refusalOn } from "../connections/permission";
 import * as protocol from "../protocol";
 import { tableName } from "../../format/tables/discovery";
@@ -49,7 +48,7 @@ export class TableService extends TableOpener {
     ) as protocol.TableSummary["refusals"];
     const path = protocol.pathOfAddress(route.address);
     const location = path === undefined ? table.location : route.address;
-    const name = path === undefined ? tableName(table.location) : dottedName(path);
+    const name = path === undefined ? tableName(table.location) : path.join(".");
     return { location, name, id, format, revision, description, facts, commitFolder, refusals, hasSpark };
   }
 

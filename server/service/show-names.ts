@@ -8,8 +8,8 @@ import { TABLE_NAME } from "../../format/sql/table-names";
 import { SESSION_CATALOG } from "../../format/sql/table-paths";
 import { parentLocation } from "../../format/storage/location";
 import { discoverTables, tableName } from "../../format/tables/discovery";
-import { contentsOf, dottedName, innerPath } from "../connections/listing";
-import { pathOfAddress } from "../protocol";
+import { contentsOf, innerPath } from "../connections/listing";
+import { pathOfAddress, dottedName } from "../protocol";
 import {
   type Catalogs,
   DEFAULT_NAMESPACE,

@@ -1,5 +1,5 @@
 // Spark is offered for what Lakescope cannot do itself, but only where taking the offer would not be refused too.
-import { TableError, asTableError } from "../../format/base/errors";
+import { TableError, amended, asTableError } from "../../format/base/errors";
 import type { Operation } from "../../format/model/operation";
 import { isChange } from "../../format/model/operation-traits";
 import type { Work } from "../../format/model/work";
@@ -36,10 +36,13 @@ export async function withSparkOffer(
   work: Work,
   error: unknown,
 ): Promise<unknown> {
-  const { code, message, remedy, offer, isLimit } = asTableError(error);
+  const failure = asTableError(error);
+  const { remedy, editorRemedy = remedy, isLimit } = failure;
   if (isLimit !== true || endpointFor(opener, target.route) === undefined) return error;
-  if (!(await sparkWouldRun(target, operation, work)))
-    return new TableError({ code, message, remedy, offer });
+  if (!(await sparkWouldRun(target, operation, work))) return amended(failure, { isLimit: undefined });
   const way = "--engine spark, or Run on Spark in the editor, makes the change on Spark.";
-  return new TableError({ code, message, remedy: `${remedy} ${way}`, offer, isLimit });
+  return amended(failure, {
+    remedy: `${remedy} ${way}`,
+    editorRemedy: `${editorRemedy} Spark can make the change.`,
+  });
 }

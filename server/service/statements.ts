@@ -12,7 +12,6 @@ import {
 } from "../../format/sql/statements/statements";
 import { isDefaultTableName } from "../../format/sql/table-names";
 import { ensurePathFormat, tablePathOf } from "../../format/sql/table-paths";
-import { dottedName } from "../connections/listing";
 import {
   type OfferSettings,
   type PlanParams,
@@ -66,7 +65,7 @@ export class RefusalWithTable extends TableError {
 
 function displayName(location: string, written: readonly string[]): string {
   const path = pathOfAddress(location);
-  if (path !== undefined) return dottedName(path);
+  if (path !== undefined) return path.join(".");
   return isDefaultTableName(written) || tablePathOf(written) ? tableName(location) : written.join(".");
 }
 

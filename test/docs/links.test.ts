@@ -56,15 +56,13 @@ test.each(PAGES)("the project's files that %s names exist", (page) => {
   expect(named.filter((name) => !existsSync(path.join(root, name)))).toEqual([]);
 });
 
-test("the pages that messages and comments name exist", () => {
+test("the pages and headings that messages and comments name exist", () => {
   const named = ["client", "server", "format"]
     .flatMap((top) =>
       readdirSync(path.join(root, top), { recursive: true }).map((name) => path.join(root, top, name)),
     )
     .filter((file) => /\.tsx?$/.test(file))
-    .flatMap(
-      (file) => readFileSync(file, "utf8").match(/(?<=manualFile\("|: "|^ *"| )docs\/[\w-]+\.md/gm) ?? [],
-    );
+    .flatMap((file) => readFileSync(file, "utf8").match(/(?<=: "|^ *"| )docs\/[\w-]+\.md(#[\w-]+)?/gm) ?? []);
   expect(named).toContain("docs/sql.md");
-  expect(named.filter((page) => !PAGES.includes(page))).toEqual([]);
+  expect(named.filter((page) => !resolves(path.join(root, "README.md"), page))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { actionTitle } from "../../../server/protocol/remedies";
+import { actionTitle, manualParts } from "../../../server/protocol/remedies";
 import type { Failure } from "../../base/failure";
 import { send } from "./extension";
 
@@ -51,10 +51,11 @@ export function Notice({ severity, icon, children, actions }: NoticeProps): JSX.
 }
 
 export function FailureNotice({ failure, onRetry }: { failure: Failure; onRetry: () => void }): JSX.Element {
-  const { action } = failure;
+  const { action, manual } = failure;
   const buttons = (
     <>
       {action && <button onClick={() => send("runAction", action)}>{actionTitle(action)}</button>}
+      {manual && <button onClick={() => send("openManual", manual)}>Open the Manual</button>}
       <button onClick={onRetry}>Try Again</button>
     </>
   );
@@ -65,11 +66,30 @@ export function FailureNotice({ failure, onRetry }: { failure: Failure; onRetry:
   );
 }
 
+/** A message as plain text, with a link wherever it cites the manual. */
+export function MessageText({ text }: { readonly text: string }): JSX.Element {
+  return (
+    <>
+      {manualParts(text).map(({ text: words, citation }) =>
+        citation === undefined ? (
+          words
+        ) : (
+          <button class="link" onClick={() => send("openManual", citation)}>
+            {words}
+          </button>
+        ),
+      )}
+    </>
+  );
+}
+
 export function Warnings({ warnings = [] }: { readonly warnings?: readonly string[] }): JSX.Element {
   return (
     <>
       {warnings.map((warning) => (
-        <Notice severity="warning">{warning}</Notice>
+        <Notice severity="warning">
+          <MessageText text={warning} />
+        </Notice>
       ))}
     </>
   );

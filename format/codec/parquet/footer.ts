@@ -1,6 +1,6 @@
 // A Parquet file's schema and statistics, without the engine. The numbers are field ids in parquet.thrift.
 import { sumOf } from "../../base/collections";
-import { DecodeError, corrupt, decoding, notFound, mandatory, unsupported } from "../../base/errors";
+import { DecodeError, corrupt, decoding, TableError, mandatory, unsupported } from "../../base/errors";
 import { ensureWithin } from "../../base/limits";
 import type { Field } from "../../model/schema";
 import type { ByteRange, RangeReader } from "../../storage/storage";
@@ -203,10 +203,12 @@ export function decodableFooter(file: Buffer): Struct {
 export async function readParquetFooter(storage: RangeReader, location: string): Promise<ParquetFooter> {
   const size = (await storage.stat(location))?.size;
   if (size === undefined) {
-    throw notFound(
-      `${location} does not exist, but the table lists it.`,
-      "It was deleted or left out of a copy. Restore it, or read a version that does not need it.",
-    );
+    throw new TableError({
+      code: "not-found",
+      message: `${location} does not exist, but the table lists it.`,
+      remedy: "It was deleted or left out of a copy. Restore it, or read a version that does not need it.",
+      damagedFile: location,
+    });
   }
   const stored = await readFooterBytes(storage, location, size);
   return decoding(location, () => parseFooter(stored, size));

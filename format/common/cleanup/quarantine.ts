@@ -95,6 +95,7 @@ function ensureNotNeeded(
       code: "invalid",
       message: `The table now needs ${namesText(paths)}, in batch ${id} of its quarantine.`,
       remedy: `Run CALL system.restore_quarantine('t', '${id}'), then clean up again.`,
+      editorRemedy: "Restore that batch, then clean up again.",
       offer: offerOf("Restore…", { kind: "restore-quarantine", batch: id }),
     });
   }

@@ -2,6 +2,7 @@
 import { countText, listText } from "../../base/display";
 import { offerOf } from "../../model/offer";
 import { TableError, invalid } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import type { OperationOf } from "../../model/operation";
 import { type Outcome, type Plan, unchangedPlan } from "../../model/plan";
 import type { Preview } from "../../model/preview";
@@ -79,6 +80,7 @@ export function needsFullRepair(cause: string): TableError {
     code: "invalid",
     message: `This repair alone would not make the table loadable. ${cause}`,
     remedy: "Repair everything together, with FSCK REPAIR TABLE t.",
+    editorRemedy: "Repair everything together.",
     offer: offerOf("Repair Table…", { kind: "repair" }),
   });
 }
@@ -132,6 +134,7 @@ function needsAcceptLoss(cause: string, request: RepairRequest, lossy: Repair): 
     code: "corrupt",
     message: `${cause} A repair would lose data. ${lossesOf(lossy).join(" ")}`,
     remedy: `Fix or restore the files if you can. To accept the loss instead, run CALL system.repair_table('t', ${rule}accept_loss => true).`,
+    editorRemedy: "Fix or restore the files if you can, or else accept the loss.",
     offer: offerOf("Repair with Loss…", { ...request, acceptLoss: true }),
   });
 }
@@ -156,6 +159,7 @@ async function ensureNoErrors(
     code: "corrupt",
     message: cause,
     remedy: "Verify Table and lakescope lint give each error's location and remedy.",
+    ...inEditor("verifyTable", "Verify Table gives each error's location and remedy."),
   });
 }
 

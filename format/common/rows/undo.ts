@@ -87,6 +87,7 @@ async function ensureWholeTransaction(history: History, revert: OperationOf<"rev
     code: "invalid",
     message: `The snapshot ${revert.version} is one of ${ids.length} that were committed as one, and reverting it alone could lose or double rows.`,
     remedy: `Revert them all with version => ${version}, through => ${through}. For this one alone, give its own id as through.`,
+    editorRemedy: "Revert them all together.",
     offer: offerOf("Revert Them All…", { ...revert, version, through }),
   });
 }
@@ -203,7 +204,7 @@ async function findRevert(
   if (counts.deleted + counts.updated > 0) warnings.push(...droppedWarnings(was, columns));
   if (keyIds.length === 0 && counts.deleted > 0 && later.some((commit) => commit.changesRows))
     warnings.push(
-      "With no key, a row comes back even if a later commit added a newer form of it. Give key => 'column' to rule that out.",
+      "With no key, a row comes back even if a later commit added a newer form of it. Give the key columns to rule that out.",
     );
   addNotes(session.scope, { details, warnings });
   const purpose = {
@@ -241,7 +242,7 @@ async function findRestoredRows(
   if (counts.deleted > 0) warnings.push(...droppedWarnings(was, columns));
   if (keyIds.length === 0 && counts.deleted > 0 && (counts.inserted > 0 || where !== undefined))
     warnings.push(
-      "With no key, a row that was updated comes back beside its newer form. Give key => 'column' to leave such rows alone.",
+      "With no key, a row that was updated comes back beside its newer form. Give the key columns to leave such rows alone.",
     );
   addNotes(session.scope, { details: counts.updated === 0 ? [] : [untouched], warnings });
   const gone = `SELECT * FROM (${pairs}) WHERE change = 'deleted'`;

@@ -1,5 +1,6 @@
 // Why a table does not allow a kind of change.
 import { type Refusal, TableError, invalid } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import { offerOf } from "../../model/offer";
 import type { OperationOf, PartitionFieldDefinition, Term } from "../../model/operation";
 import { type ChangeKind, traitsOf } from "../../model/operation-traits";
@@ -18,6 +19,7 @@ import { keepsManifests, manifestRefusal } from "./symlink-manifests";
 const IDENTIFIERS = {
   message: "A Delta table has no identifier fields.",
   remedy: "Use MERGE INTO, with the key in its ON condition.",
+  ...inEditor("mergeRows", "Merge the rows, matching them on the key."),
 };
 
 export const REFS = {
@@ -28,6 +30,7 @@ export const REFS = {
 const VACUUM = {
   message: "In a Delta table, VACUUM removes both expired files and orphan files.",
   remedy: "Use VACUUM t.",
+  ...inEditor("vacuum", "Vacuum the table."),
 };
 
 export const NOT_IN_DELTA = {
@@ -45,6 +48,7 @@ export const NOT_IN_DELTA = {
   "add-files": {
     message: "Files cannot be added to a Delta table as they are.",
     remedy: "Copy their rows with INSERT … SELECT, or make their folder a table with CONVERT TO DELTA.",
+    ...inEditor("importFile", "Import their rows, or run Convert Parquet Folder to Delta on their folder."),
   },
   "adopt-copy": {
     message: "A copy of a Delta table needs no adopting, since its log does not record a location.",
@@ -55,6 +59,7 @@ export const NOT_IN_DELTA = {
   "rewrite-manifests": {
     message: "A Delta table has no manifests.",
     remedy: "Use CALL system.checkpoint('t').",
+    ...inEditor("writeCheckpoint", "A checkpoint makes its log quicker to read."),
   },
   "set-sort-order": {
     message: "A Delta table has no sort order.",
@@ -182,6 +187,7 @@ export function noPartitionEvolution(metadata: TableMetadata, change: PartitionC
     code: "unsupported",
     message: "Delta has no partition evolution: new partition columns mean rewriting every row.",
     remedy: `To do that, run REPLACE TABLE t ${columns.length === 0 ? "" : `PARTITIONED BY (${columns.join(", ")}) `}AS SELECT * FROM t.`,
+    editorRemedy: "You will see a preview of the rewrite first.",
     offer: offerOf("Rewrite the Table…", { kind: "repartition", fields }),
   });
 }

@@ -2,6 +2,7 @@
 import { collect, groupBy } from "../../base/collections";
 import { UNCANCELLABLE, mapConcurrently } from "../../base/concurrency";
 import { type Refusal, asTableError, invalid } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import { joinLocation, parentLocation, remoteScheme } from "../../storage/location";
 import { overwriteFile } from "../../common/commit/publish";
 import { ensureNoRefusal } from "../../common/plans";
@@ -44,6 +45,10 @@ export function manifestRefusal(configuration: Configuration, files: Iterable<Lo
     message:
       "Symlink manifests do not work with deletion vectors, as their readers would see the deleted rows.",
     remedy: `Leave ${SYMLINK_MANIFESTS} unset until ${deletionVectors.property} is false and REORG TABLE t APPLY (PURGE) has run.`,
+    ...inEditor(
+      "purgeDeletionVectors",
+      `Leave ${SYMLINK_MANIFESTS} unset until ${deletionVectors.property} is false and the deletion vectors are purged.`,
+    ),
   };
 }
 
@@ -150,6 +155,7 @@ export async function updateManifestsAfterCommit(
     return {
       message: `Version ${after.version} is committed, but its symlink manifests were not all written, so their readers may see old rows. ${message}`,
       remedy: `${remedy} Then run GENERATE symlink_format_manifest FOR TABLE t.`,
+      ...inEditor("generateSymlinkManifests", `${remedy} Then generate the manifests again.`),
     };
   }
 }

@@ -1,5 +1,6 @@
 import { sumOf } from "../../base/collections";
 import { notFound } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import { type Json, isObject } from "../../base/json";
 import type {
   CommitDetails,
@@ -169,6 +170,7 @@ export function historyOf(source: DeltaSource): History {
         throw notFound(
           `The commit of version ${gone} has been cleaned out of the log, so what it changed is no longer known.`,
           "Choose a later version. DESCRIBE HISTORY t lists those that remain.",
+          inEditor("showHistory", "Choose a later version, from those in the history."),
         );
       const commits = await readCommits(source, versions, signal);
       const marks = await definitionChanges(source, commits, signal);

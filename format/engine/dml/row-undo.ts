@@ -2,6 +2,7 @@
 import { collect } from "../../base/collections";
 import { countText } from "../../base/display";
 import { invalid } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import type { Assignment, MergeClause } from "../../model/operation";
 import { type Predicate, allOf, anyOf } from "../../model/predicate";
 import { type Field, type ResolvedField, isIntegral, isRepeated, leafFields } from "../../model/schema";
@@ -106,6 +107,7 @@ export async function findUndoChanges(
     throw invalid(
       `The table no longer holds ${countText(missing, "row")} that this would remove, although no later commit records a change to them.`,
       "Compare the versions with lakescope diff. Nothing was changed.",
+      inEditor("compareVersions", "Compare the versions to see why. Nothing was changed."),
     );
   await session.run(
     `INSERT INTO ${decisions} SELECT ${INSERT}, NULL, NULL, ${rowNumber} FROM ${from} WHERE change = 'deleted'`,

@@ -1,5 +1,6 @@
 // Delta's constraints and generated columns, which are Spark SQL whatever the session's dialect is.
 import { TableError, invalid } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import type { Field } from "../../model/schema";
 import { balancedTokens, withSparkQuotes } from "../../sql/dialect";
 import { type OuterTable, type Translation, translateExpression } from "../../sql/spark";
@@ -36,6 +37,10 @@ export async function ensureMeansAsStored(
       throw invalid(
         error.message,
         "A constraint is stored as Spark SQL. Write it as that, after SET dialect = 'spark'.",
+        inEditor(
+          "chooseDialect",
+          "A constraint is stored as Spark SQL. Choose Spark's dialect, and write it in that.",
+        ),
       );
     if (!(error instanceof TableError)) throw error;
   }
@@ -65,7 +70,8 @@ export async function translateStored(
     throw new TableError({
       code: "unsupported",
       message: `${owner} (${expression}) is beyond what Lakescope can evaluate as Spark would. ${error.message}`,
-      remedy: "Correct it, or make the change with Spark. docs/spark.md lists what Lakescope evaluates.",
+      remedy:
+        "Correct it, or make the change with Spark. docs/spark.md#spark-sql-without-spark lists what Lakescope evaluates.",
       isLimit: error.isLimit,
     });
   }

@@ -3,6 +3,7 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { groupBy, binPack } from "../../base/collections";
 import { mapConcurrently } from "../../base/concurrency";
 import { invalid, notFound, present } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import type { JsonObject } from "../../base/json";
 import type { NewFiles } from "../../common/commit/new-files";
 import { METADATA_FOLDER } from "../../common/table-folder";
@@ -39,6 +40,7 @@ export function headOf(metadata: Metadata, branch = MAIN_BRANCH): Snapshot | und
     throw notFound(
       `The table has no branch ${branch}.`,
       `Create it with ALTER TABLE t CREATE BRANCH ${branch}.`,
+      inEditor("createBranch", "Create it first.", { name: branch }),
     );
   if (ref.type === "tag") throw invalid(`${branch} is a tag, and a tag never moves.`, "Write to a branch.");
   return metadata.snapshots.get(ref.snapshotId);

@@ -1,6 +1,7 @@
 // `TableOperations` for a table with no catalog, where the folder's file names say which metadata file is current.
 import { gzipSync } from "node:zlib";
 import { type Refusal, TableError, notFound } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import { offerOf } from "../../model/offer";
 import { type JsonObject, printJson } from "../../base/json";
 import { type CommitResult, overwriteFile, publishCommit } from "../../common/commit/publish";
@@ -77,6 +78,7 @@ async function chooseCurrent(storage: Storage, root: string): Promise<CurrentFil
     readOnly: {
       message: `It is unclear which version of ${root} is current: ${reason}.`,
       remedy: `Move the stray file out of the folder, or run Repair Table to correct ${HINT_FILE}.`,
+      ...inEditor("repairTable"),
     },
   };
 }
@@ -106,6 +108,8 @@ export async function sourceFrom(
       : `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
     remedy:
       "Change the table at its own location, or make this copy a table of its own with CALL system.adopt_copy('t').",
+    editorRemedy:
+      "Change the table at its own location, or make this copy a table of its own with Adopt This Copy.",
     offer: offerOf("Adopt This Copy…", { kind: "adopt-copy" }),
   } as const;
   // A copy belongs to no catalog, whatever its files are called. A single metadata file keeps its own refusal.

@@ -282,6 +282,8 @@ export function parseMetadata(bytes: Uint8Array, location: string): Metadata {
       message: `${location} is not valid Iceberg metadata: ${problemOf(error, location)}.`,
       remedy:
         'Open it in the editor or run "lakescope lint" on it to see each fault. Repair Table may fix it.',
+      editorRemedy: "Open it to see each fault. Repair Table may fix it.",
+      damagedFile: location,
       cause: error,
     });
   }

@@ -10,6 +10,7 @@ import {
   printJson,
 } from "../../base/json";
 import { invalid, problemOf, unsupported } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import type { Scan } from "../../model/scan";
 import { type Field, NO_FIELD_ID, childrenOf, mapChildren, mapFields } from "../../model/schema";
 import { NAME_MAPPING_PROPERTY } from "./known-properties";
@@ -38,6 +39,7 @@ export function declaredMapping(metadata: Metadata): MappedName[] | undefined {
     throw invalid(
       `The table property ${NAME_MAPPING_PROPERTY} is malformed: ${problemOf(error)}.`,
       "Correct it with SET TBLPROPERTIES.",
+      inEditor("setProperty", "Correct the property.", { key: NAME_MAPPING_PROPERTY }),
     );
   }
 }

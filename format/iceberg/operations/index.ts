@@ -1,4 +1,5 @@
 import type { Refusal } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import {
   type ChangeKind,
   type FormatChange,
@@ -32,8 +33,13 @@ const NOT_OFFERED = {
   vacuum: {
     message: "Iceberg has no VACUUM.",
     remedy: "Use CALL system.expire_snapshots('t'), then CALL system.remove_orphan_files('t').",
+    ...inEditor("expireSnapshots", "Expire its snapshots, then remove orphan files."),
   },
-  checkpoint: { message: "Iceberg has no checkpoints.", remedy: "Use CALL system.rewrite_manifests('t')." },
+  checkpoint: {
+    message: "Iceberg has no checkpoints.",
+    remedy: "Use CALL system.rewrite_manifests('t').",
+    ...inEditor("rewriteManifests", "Rewriting its manifests makes planning quicker."),
+  },
   "generate-manifests": {
     message: "Only Delta tables have symlink manifests.",
     remedy: "Read the table with the engine's own Iceberg connector.",
@@ -45,6 +51,7 @@ const NOT_OFFERED = {
   repartition: {
     message: "An Iceberg table does not need replacing to change its partitioning.",
     remedy: "Use ALTER TABLE t SET PARTITION SPEC (…), then compact the table.",
+    ...inEditor("setPartitioning", "Set its partitioning, then compact the table."),
   },
 } as const satisfies Partial<Record<ChangeKind, Refusal>>;
 

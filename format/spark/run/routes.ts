@@ -1,6 +1,7 @@
 // Finds Spark's name for a table, and checks that the name leads to the same table there.
 import { createHash } from "node:crypto";
 import { TableError, invalid, notFound, unsupported } from "../../base/errors";
+import { inEditor } from "../../base/remedy-actions";
 import { isElsewhere } from "../../iceberg/folder/damage";
 import type { ResultSet } from "../../model/result";
 import type { FormatName } from "../../model/version";
@@ -106,6 +107,7 @@ async function ensureInPlace(table: QueryTable, { format, folder, location }: Id
     throw unsupported(
       `${folder} was moved or copied from ${location}, where Spark would look for its files.`,
       "Read it here, or make it a table of its own with CALL system.adopt_copy('t').",
+      inEditor("adoptCopy", "Read it here, or make it a table of its own."),
     );
   }
 }

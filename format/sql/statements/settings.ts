@@ -96,7 +96,7 @@ export function checkedSetting(key: string, value: string): string {
   throw unsupported(
     `The setting ${key} is not supported.`,
     guess === undefined
-      ? "Leave this SET out, if the script does not depend on it: docs/sql.md lists the settings."
+      ? "Leave this SET out, if the script does not depend on it: docs/sql.md#settings lists the settings."
       : `Did you mean ${guess}?`,
   );
 }

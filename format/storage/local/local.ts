@@ -41,6 +41,7 @@ export function missingFile(location: string, cause?: unknown): TableError {
     code: "not-found",
     message: `${location} does not exist.`,
     remedy: "Check the path. If the table lists this file, it was deleted or left out of a copy.",
+    damagedFile: location,
     cause,
   });
 }

@@ -48,7 +48,7 @@ function customerKey({ key = "" }: Sse): Buffer {
   if (bytes.length === 32) return bytes;
   throw invalid(
     "Encryption with a customer key (s3.sse.type custom) needs a key of 256 bits, in Base64.",
-    "Give it with Edit Connection, in a variable, or as s3.sse.key: see docs/storage.md.",
+    "Give it with Edit Connection, in a variable, or as s3.sse.key: see docs/storage.md#encryption.",
   );
 }
 

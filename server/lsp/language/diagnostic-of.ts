@@ -1,14 +1,13 @@
 // Converts findings to LSP diagnostics.
-import { readFileSync } from "node:fs";
 import { type Diagnostic, DiagnosticSeverity, type Range } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import { URI } from "vscode-uri";
 import type { Finding, Severity } from "../../../format/model/finding";
+import { citationIn, withoutCitations } from "../../../format/base/manual";
 import { LINTERS } from "../../../format/features/lint/linters";
 import { remoteScheme } from "../../../format/storage/location";
 import type { FileFinding, FileRange, TableFindings } from "../../protocol";
 import { rangeFinder } from "../../service/findings";
-import { manualFile } from "../../service/manual";
+import { manualLink } from "../../service/manual";
 import { fileUri, documentInfo, viewUri } from "./document-info";
 
 export const SOURCE = "Lakescope";
@@ -33,25 +32,16 @@ function protocolRange(range: Partial<FileRange>): Range {
   };
 }
 
-let ruleLinks: ReadonlyMap<string, string> | undefined;
-
-/** By each rule's code, a link to its entry in the reference that ships beside the server. */
-function readRuleLinks(): Map<string, string> {
-  const [page, links] = [manualFile("docs/rules.md"), new Map<string, string>()];
-  try {
-    for (const [index, line] of readFileSync(page, "utf8").split("\n").entries()) {
-      const code = /^### (\S+)/.exec(line)?.[1];
-      if (code !== undefined) links.set(code, String(URI.file(page).with({ fragment: `L${index + 1}` })));
-    }
-  } catch {
-    // Without the page, diagnostics have no links.
-  }
-  return links;
+/** A message that cites the manual has that page as the link on its code. */
+export function linkedMessage(message: string): Pick<Diagnostic, "message" | "codeDescription"> {
+  const citation = citationIn(message);
+  const href = citation && manualLink(citation);
+  return href ? { message: withoutCitations(message), codeDescription: { href } } : { message };
 }
 
 export function diagnosticOf(finding: LocatedFinding): Diagnostic {
   const { rule, severity, range, message, relatedInformation } = finding;
-  const href = (ruleLinks ??= readRuleLinks()).get(rule);
+  const href = manualLink(`docs/rules.md#${rule}`);
   return {
     range,
     severity: SEVERITIES[severity],

@@ -16,6 +16,7 @@ import { LINTERS } from "../../../format/features/lint/linters";
 import { fileName, normalizeLocation, remoteScheme } from "../../../format/storage/location";
 import { SETTINGS_FILE, withoutLinks } from "../../protocol";
 import { type Settings, settingsNear, withSeverities } from "../../connections/settings";
+import { withManualPath } from "../../service/manual";
 import type { LanguageContext } from "./context";
 import { type LocatedFinding, diagnosticOf, locateTableFindings } from "./diagnostic-of";
 import { statusOfFile } from "./file-status";
@@ -94,7 +95,7 @@ export function registerDiagnostics(context: LanguageContext): Diagnostics {
     } catch (error) {
       const { message, remedy } = asTableError(error);
       if (message !== lastSettingsError)
-        connection.window.showErrorMessage(withoutLinks(`${message} ${remedy}`));
+        connection.window.showErrorMessage(withoutLinks(`${message} ${withManualPath(remedy)}`));
       lastSettingsError = message;
       return {};
     }

@@ -11,7 +11,7 @@ import {
   type Position,
 } from "vscode-languageserver/node";
 import type { LanguageContext } from "./context";
-import { SOURCE } from "./diagnostic-of";
+import { SOURCE, linkedMessage } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";
 import { forgetFixes, prepareFixes, resolveFix } from "./sql-fixes";
 import { askAboutScript, forgetSearches, partsOf } from "./sql-requests";
@@ -92,7 +92,7 @@ export function registerScripts(context: LanguageContext): () => void {
       severity: severity === "error" ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning,
       source: SOURCE,
       code,
-      message,
+      ...linkedMessage(message),
     }));
     await Promise.all([
       connection.sendDiagnostics({ uri, version, diagnostics }),

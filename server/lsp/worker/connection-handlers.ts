@@ -11,6 +11,11 @@ import type { Answer } from "./responder";
 
 const name = z.string().regex(CONNECTION_NAME, "Use letters, digits, underscores and hyphens");
 
+/** The editor shows these names as titles, where the backticks that SQL needs would be noise. */
+function withPlainName<Entry extends Omit<protocol.TableEntry, "format">>(entry: Entry): Entry {
+  return { ...entry, name: protocol.pathOfAddress(entry.location)?.join(".") ?? entry.name };
+}
+
 export function answerConnections(answer: Answer, connections: Connections): void {
   const listed = async (): Promise<protocol.ConnectionEntry[]> => {
     connections.refresh();
@@ -21,7 +26,8 @@ export function answerConnections(answer: Answer, connections: Connections): voi
     const [first, ...inner] = protocol.pathOfAddress(address) ?? [];
     if (first === undefined)
       throw invalid(`${address} is not in a connection.`, "Give a catalog:// address.");
-    return contentsOf(await connections.named(first), inner, signal);
+    const { namespaces, tables } = await contentsOf(await connections.named(first), inner, signal);
+    return { namespaces: namespaces.map(withPlainName), tables: tables.map(withPlainName) };
   });
   answer(
     protocol.testConnectionRequest,

@@ -15,6 +15,7 @@ import {
   progressNotification,
 } from "../../protocol";
 import type { TableOpener } from "../../service/opener";
+import { withRepairAction } from "../../service/remedies";
 import { RefusalWithTable } from "../../service/statements";
 import { toResponseError } from "../ipc/response-error";
 
@@ -58,6 +59,14 @@ function actionOnTable(error: unknown, params: unknown): RemedyAction | undefine
   const table =
     error instanceof RefusalWithTable ? error.table.location : (params as Partial<TableParams> | null)?.table;
   return { ...action, args: { table, ...action.args } };
+}
+
+/** A repair mends a table's current version, so it is not offered for an earlier one, or for a file opened by itself. */
+function withRepairIfUseful(error: unknown, params: unknown): unknown {
+  const { table, at, statement, operation } = (params ?? {}) as Record<string, unknown> &
+    Partial<TableParams>;
+  if (statement !== undefined || operation !== undefined) return withRepairAction(error);
+  return table === undefined || at !== undefined ? error : withRepairAction(error, table);
 }
 
 /** Sends a new message at once, and repeats of the last one at intervals. */
@@ -112,7 +121,8 @@ export function responder(connection: MessageConnection): { answer: Answer; canc
         });
         running.set(controller, response);
         return await response;
-      } catch (error) {
+      } catch (thrown) {
+        const error = await withRepairIfUseful(thrown, sent);
         if (asTableError(error).code === "internal") console.error(concealed(inspect(error)));
         const failure = toResponseError(withChoiceSql(error, sent));
         Object.assign(failure.data ?? {}, { action: actionOnTable(error, sent) });

@@ -1,5 +1,6 @@
 // Checks the order that OPTIMIZE is asked for against the table's columns, and binds it to their ids.
 import { invalid } from "../../../base/errors";
+import { inEditor } from "../../../base/remedy-actions";
 import { orderableColumn, zOrderOf } from "../../../engine";
 import type { RowOrder } from "../../../model/file-layout";
 import type { OperationOf } from "../../../model/operation";
@@ -28,7 +29,11 @@ export function bindOrder(
   order: NonNullable<OperationOf<"compact">["order"]>,
 ): RowOrder & { readonly names: readonly string[] } {
   if (order === "table")
-    throw invalid("A Delta table has no sort order.", "Name the columns: OPTIMIZE t ZORDER BY (…).");
+    throw invalid(
+      "A Delta table has no sort order.",
+      "Name the columns: OPTIMIZE t ZORDER BY (…).",
+      inEditor("zOrderFiles", "Choose the columns to order the files by."),
+    );
   const paths = "zorderBy" in order ? order.zorderBy : order.sortBy.map(({ column }) => column);
   const columns = paths.map((path) => orderableColumn(metadata.fields, path));
   for (const column of columns) ensureSkippable(metadata, column);

@@ -2,6 +2,7 @@
 import { printJson } from "../../../base/json";
 import { listText } from "../../../base/display";
 import { invalid, unsupported } from "../../../base/errors";
+import { inEditor } from "../../../base/remedy-actions";
 import { PROPERTIES_UNCHANGED, ensurePropertyOf, keysToUnset, setSummary } from "../../../common/properties";
 import type { OperationOf } from "../../../model/operation";
 import type { Field } from "../../../model/schema";
@@ -91,7 +92,11 @@ interface Definition {
 
 function ensureUserProperty(key: string): void {
   if (key.startsWith(CONSTRAINT_PREFIX))
-    throw invalid(`${key} is a constraint.`, "Use ADD CONSTRAINT or DROP CONSTRAINT.");
+    throw invalid(
+      `${key} is a constraint.`,
+      "Use ADD CONSTRAINT or DROP CONSTRAINT.",
+      inEditor("addConstraint", "Add or drop it as a constraint."),
+    );
   if (key === MAX_COLUMN_ID || key.startsWith("delta.inCommitTimestampEnablement"))
     throw invalid(`${key} is maintained automatically.`, "Leave it as it is.");
 }
@@ -128,7 +133,7 @@ function withProperty(definition: Definition, key: string, value: string, isNewT
     const keys = KNOWN_PROPERTIES.map((property) => property.key);
     throw unsupported(
       `The property ${key} is not supported.`,
-      `Lakescope can set ${listText(keys, 6)}: see docs/delta.md.`,
+      `Lakescope can set ${listText(keys, 6)}: see docs/delta.md#upgrades.`,
     );
   }
   if (!known.domain.accepts(value))

@@ -78,6 +78,7 @@ function needsUpgrade(
       ...upgradeWarnings(protocol, after).slice(0, 2),
     ].join(" "),
     remedy: `To turn it on, run ALTER TABLE t SET TBLPROPERTIES ('${key}' = '${value}').`,
+    editorRemedy: `Upgrading the table turns it on, by setting ${key} to ${value}.`,
     offer: offerOf("Upgrade the Table…", { kind: "set-properties", properties: [[key, value]] }, change),
   });
 }

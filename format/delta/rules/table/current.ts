@@ -10,7 +10,7 @@ import { configurationOf, protocolOf } from "./definition";
 import type { ReplayedLog } from "./replay";
 import type { Entry, FileEntry, LogState } from "./state";
 
-export const REPAIR = 'run "Repair Table" (FSCK REPAIR TABLE t)';
+export const REPAIR = 'run "Repair Table"';
 
 export interface CurrentTable extends ReplayedLog {
   readonly state: LogState;

@@ -133,7 +133,7 @@ async function adopt(relocation: Relocation, uuid: string, files: NewFiles, work
   const unfinished = await finish(from, uuid).then(
     () => "",
     (error: unknown) =>
-      ` Some old metadata is still in place: ${asTableError(error).message} To finish, run CALL system.adopt_copy('t') again.`,
+      ` Some old metadata is still in place: ${asTableError(error).message} To finish, adopt the copy again.`,
   );
   return {
     kind: "committed",

@@ -136,7 +136,7 @@ export async function planExpiry(
     const outcome = await commitWithRetries(base.operations, source, pending, applying);
     if (outcome.kind !== "committed" || files.length === 0) return outcome;
     const { done, failure, left } = await deleteUnused(base, files, applying);
-    const unfinished = unfinishedBy(failure, left, "CALL system.remove_orphan_files('t') removes the rest.");
+    const unfinished = unfinishedBy(failure, left, "Remove orphan files to take the rest.");
     const summary = `${outcome.summary} Deleted ${amountText(done)}.`;
     return { kind: "committed", summary, result: resultOf(done, roles), ...(unfinished && { unfinished }) };
   }

@@ -1,4 +1,5 @@
 import type { Refusal } from "../../../base/errors";
+import { inEditor } from "../../../base/remedy-actions";
 import { type ChangeKind, traitsOf } from "../../../model/operation-traits";
 import type { Metadata } from "../../metadata/metadata";
 import { MAX_REF_AGE, MAX_SNAPSHOT_AGE, MIN_SNAPSHOTS } from "../../metadata/retention";
@@ -22,6 +23,7 @@ function policyRefusal(metadata: Metadata): Refusal | undefined {
     ref && {
       message: `The ${ref.type} ${name ?? ""} names snapshot ${ref.snapshotId}, which is not listed, so it is unclear what it keeps.`,
       remedy: `Run Repair Table, or drop the ${ref.type}.`,
+      ...inEditor("repairTable"),
     }
   );
 }

@@ -1,5 +1,6 @@
 // Binds a compaction's sort order or Z-order to the table's schema.
 import { invalid, unsupported } from "../../../base/errors";
+import { inEditor } from "../../../base/remedy-actions";
 import { orderableColumn, zOrderOf } from "../../../engine";
 import type { RowOrder } from "../../../model/file-layout";
 import type { OperationOf } from "../../../model/operation";
@@ -61,6 +62,7 @@ export function bindOrder(
     throw invalid(
       "The table has no sort order.",
       "Give one, as in sort_order => 'id', or set one with ALTER TABLE t WRITE ORDERED BY.",
+      inEditor("setSortOrder", "Choose the columns to sort by, or set the table's sort order."),
     );
   }
   if ("zorderBy" in order) return zOrderedBy(metadata, order.zorderBy);

@@ -1,6 +1,7 @@
 // fast_forward, cherrypick_snapshot and publish_changes, the ways to bring staged commits to a branch.
 import { countText, listText } from "../../../base/display";
 import { invalid, notFound } from "../../../base/errors";
+import { inEditor } from "../../../base/remedy-actions";
 import type { OperationOf } from "../../../model/operation";
 import type { Plan } from "../../../model/plan";
 import type { ResultSet } from "../../../model/result";
@@ -42,6 +43,7 @@ export function fastForward(metadata: Metadata, { branch, to }: OperationOf<"fas
       branch === MAIN_BRANCH
         ? "Bring the changes over one at a time, with CALL system.cherrypick_snapshot('t', id)."
         : "To give up its own commits, use ALTER TABLE t REPLACE BRANCH.",
+      branch === MAIN_BRANCH ? inEditor("cherryPick", "Bring the changes over one at a time.") : undefined,
     );
   }
   const gained = head === undefined ? ancestors : ancestors.slice(0, ancestors.indexOf(head));
@@ -128,6 +130,7 @@ export function planPublication(
     throw invalid(
       `The snapshots ${listText([staged, ...others].map(({ id }) => String(id)))} all have the WAP id ${wapId}, which can be published only once.`,
       "Choose one, with CALL system.cherrypick_snapshot('t', id).",
+      inEditor("cherryPick", "Choose one of them."),
     );
   return planCherryPick(base, { kind: "cherry-pick", snapshotId: String(staged.id) }, work);
 }

@@ -1,7 +1,8 @@
 // Branches, tags and rolling back: all of them point a name at a snapshot that exists.
 import { mapConcurrently } from "../../../base/concurrency";
 import { countText, instantText, listText } from "../../../base/display";
-import { invalid, notFound } from "../../../base/errors";
+import { TableError, invalid, notFound } from "../../../base/errors";
+import { offerOf } from "../../../model/offer";
 import type { OperationOf } from "../../../model/operation";
 import { fieldById } from "../../../model/schema";
 import { timestampMsOf } from "../../../base/time";
@@ -137,10 +138,14 @@ export function rollBackTarget(metadata: Metadata, { to, anyVersion }: Operation
       "SELECT * FROM t.history lists them.",
     );
   if (anyVersion !== true && !ancestors.includes(target)) {
-    throw invalid(
-      `Snapshot ${target.id} is not an ancestor of the current one.`,
-      `To make it current all the same, use CALL system.set_current_snapshot('t', ${target.id}).`,
-    );
+    const version = { kind: "version", id: String(target.id) } as const;
+    throw new TableError({
+      code: "invalid",
+      message: `Snapshot ${target.id} is not an ancestor of the current one.`,
+      remedy: `To make it current all the same, use CALL system.set_current_snapshot('t', ${target.id}).`,
+      editorRemedy: "It can be made current all the same.",
+      offer: offerOf("Make It Current…", { kind: "roll-back", to: version, anyVersion: true }),
+    });
   }
   return target;
 }

@@ -15,6 +15,7 @@ import {
   isNested,
   typeText,
 } from "../../../model/schema";
+import { type EditorRemedy, inEditor } from "../../../base/remedy-actions";
 import { compareScalars } from "../../../model/value";
 import { qualifiedLocation } from "../../../storage/location";
 import { keepsWholeBounds, metricsOf } from "../../commit/data-files";
@@ -25,8 +26,13 @@ import { isPromotion } from "../../metadata/types";
 
 const IMPORT_INSTEAD = "Import the file instead, which converts its values.";
 
-function mismatch({ location }: FolderFile, problem: string, remedy = IMPORT_INSTEAD): TableError {
-  return invalid(`${location} ${problem}.`, remedy);
+function mismatch(
+  { location }: FolderFile,
+  problem: string,
+  remedy = IMPORT_INSTEAD,
+  editor?: EditorRemedy,
+): TableError {
+  return invalid(`${location} ${problem}.`, remedy, editor);
 }
 
 /** The file's columns by the table's field ids. Readers match by the file's ids if it has any, or else by exact name. */
@@ -70,6 +76,7 @@ function matchColumns(
           file,
           `has a column ${prefix}${member.name}, which the table lacks`,
           "Add it first, with ALTER TABLE t ADD COLUMN.",
+          inEditor("addColumn", "Add the column first."),
         );
       if (field.name !== member.name)
         throw mismatch(file, `spells ${prefix}${field.name} as ${member.name}, so readers would not find it`);

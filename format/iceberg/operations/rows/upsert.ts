@@ -1,6 +1,7 @@
 // UPSERT: new rows, and equality deletes for the earlier rows that have the same identifier fields.
 import { randomUUID } from "node:crypto";
 import { TableError, invalid, present, unsupported } from "../../../base/errors";
+import { inEditor } from "../../../base/remedy-actions";
 import type { NewFiles } from "../../../common/commit/new-files";
 import { withChangedRows } from "../../../common/rows/changed-rows";
 import { isNothingToDo, upsertPreview } from "../../../common/rows/preview";
@@ -38,6 +39,7 @@ function ensureUpsertable({ formatVersion, schema }: Metadata): void {
       code: "unsupported",
       message: "An upsert writes delete files, which a v1 table cannot have.",
       remedy: "Use MERGE INTO, or set the property format-version to 2.",
+      editorRemedy: "Use Merge Rows, or upgrade the table to v2.",
       offer: offerOf("Upgrade the Table…", { kind: "set-properties", properties: [["format-version", "2"]] }),
     });
   }
@@ -48,12 +50,14 @@ function ensureUpsertable({ formatVersion, schema }: Metadata): void {
     throw unsupported(
       `The identifier field ${nameOf(nested)} is inside a struct, and Spark fails or loses rows on equality deletes by such a field.`,
       "Use MERGE INTO, which writes none.",
+      inEditor("mergeRows", "Merge the rows instead, which writes none."),
     );
   }
   if (schema.identifierIds.length > 0) return;
   throw invalid(
     "An upsert matches rows by the table's identifier fields, and it has none.",
     "Name them with ALTER TABLE t SET IDENTIFIER FIELDS …, or use MERGE INTO.",
+    inEditor("setIdentifierFields", "Set them, or use Merge Rows."),
   );
 }
 

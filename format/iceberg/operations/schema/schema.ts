@@ -1,5 +1,6 @@
 // Iceberg's part of schema evolution. No data file changes, because readers match columns by id.
 import { type Refusal, invalid } from "../../../base/errors";
+import { inEditor } from "../../../base/remedy-actions";
 import { listText } from "../../../base/display";
 import { isInMapKey, replaceField, withFreshChildIds } from "../../../common/schema/edits";
 import {
@@ -49,6 +50,7 @@ export function identifierRefusal(
   return {
     message: `${nameOf(target)} identifies the table's rows${consequence}.`,
     remedy: "Change the identifier fields first, with SET IDENTIFIER FIELDS.",
+    ...inEditor("setIdentifierFields", "Change the identifier fields first."),
   };
 }
 

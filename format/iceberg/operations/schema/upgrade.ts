@@ -31,6 +31,7 @@ export function ensureV3(formatVersion: number, need: string, change: Operation)
       ? { remedy: `Create it with ${properties}.` }
       : {
           remedy: `Upgrade it first, which cannot be undone: ALTER TABLE t SET ${properties}.`,
+          editorRemedy: "Upgrade it first, which cannot be undone.",
           offer: offerOf("Upgrade to v3…", upgrade, change),
         }),
   });

@@ -16,7 +16,7 @@ export function notSpark(message: string, remedy = "Correct the statement and ru
 }
 
 const RUN_ON_SPARK =
-  "Write it another way, or run the statement on Spark. docs/spark.md lists what Lakescope evaluates.";
+  "Write it another way, or run the statement on Spark. docs/spark.md#spark-sql-without-spark lists what Lakescope evaluates.";
 
 /** For what Spark has, and Lakescope cannot be sure to evaluate alike. `what` names it, as in `the function reflect`. */
 export function untranslated(what: string): TableError {

@@ -28,7 +28,7 @@ const committed = (table) =>
     .map((file) => [file, readFileSync(path.join(table.location, file), "latin1")]);
 
 const IN_PAST_TENSE =
-  /^(Added|Dropped|Escaped|Kept|Listed|Made|Pointed|Put|Raised|Re(moved|named|stored|turned)|Unset|Wrote) /;
+  /^(Added|Changed|Dropped|Escaped|Kept|Listed|Made|Pointed|Put|Raised|Re(moved|named|stored|turned)|Unset|Wrote) /;
 
 async function expectRepaired(table, { rule, cause, ids: expected, stays, needsAcceptLoss }) {
   await cause(table);

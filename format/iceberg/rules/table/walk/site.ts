@@ -29,7 +29,7 @@ export interface Site {
   readonly document?: DocumentRef;
 }
 
-export const REPAIR = `"Repair Table" (CALL system.repair_table('t'))`;
+export const REPAIR = '"Repair Table"';
 export const COMPACT = "compact it with CALL system.rewrite_data_files and the option rewrite-all";
 export const REWRITE_MANIFESTS = "Rewrite the manifests, as Spark's rewrite_manifests does";
 export const ROLL_BACK = "Roll back to a snapshot from before it was written";
