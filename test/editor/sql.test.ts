@@ -75,7 +75,7 @@ test("a new table is made beside the file, and the next statement fills it", asy
   await ui.applyStep(path.join(workspace, "notes"));
   await ui.applyStep("1 row");
   await eventually(() => cli.sql(path.join(workspace, "notes"), "FROM t")).toEqual([["first"]]);
-  await ui.tree.waitFor();
+  await ui.previewClosed();
 });
 
 test("an alias completes to its table's columns, and a wrong one is marked", async () => {
