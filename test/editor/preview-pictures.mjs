@@ -58,7 +58,9 @@ try {
   mkdirSync(path.join(warehouse, ".vscode"));
   const ui = await Workbench.open(editor, warehouse);
   await ui.command("View: Close Primary Side Bar");
-  const sheet = await editor.newPage();
+  const sheet = await editor.newPage({
+    viewport: { width: WIDTHS[0] + WIDTHS[1] + 30, height: HEIGHT * 3 + 30 },
+  });
 
   for (const [kind] of kinds) {
     await ui.page.setViewportSize({ width: WIDTHS[0], height: HEIGHT });
@@ -80,9 +82,8 @@ try {
     await ui.discard();
     await ui.page.setViewportSize({ width: WIDTHS[0], height: HEIGHT });
     await ui.command("View: Close All Editors");
-    await sheet.setViewportSize({ width: WIDTHS[0] + WIDTHS[1] + 30, height: HEIGHT });
     await sheet.setContent(pictures.map((data) => `<img src="data:image/png;base64,${data}">`).join(" "));
-    await sheet.screenshot({ path: path.join(output, `${kind}.png`), fullPage: true });
+    await sheet.screenshot({ path: path.join(output, `${kind}.png`) });
   }
 } finally {
   await editor.stop();

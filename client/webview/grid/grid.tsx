@@ -72,6 +72,12 @@ export function Grid(props: GridProps): JSX.Element {
     if (props.showsDetail) reveal(focus);
   }, [view.width]);
 
+  // In a wide table, the first cell that an update changes could be far out of sight.
+  const firstChanged = rows.changeAt?.(0)?.changed?.[0];
+  useEffect(() => {
+    if (firstChanged !== undefined && view.width > 0) reveal({ row: HEADER_ROW, column: firstChanged });
+  }, [firstChanged, props.resetKey, view.width > 0]);
+
   /** Returns whether the key was the grid's. */
   const press = ({ key, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean => {
     const control = ctrlKey || metaKey;

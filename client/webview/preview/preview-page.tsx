@@ -40,7 +40,8 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
           <Icon name="table" />
           <span>
             <strong>{screen.tableName}</strong>
-            {screen.step !== undefined && ` · ${screen.step}`} · Not applied yet
+            {screen.step !== undefined && ` · ${screen.step}`}{" "}
+            <span class="when-wide"> · Not applied yet</span>
           </span>
         </p>
         <button class="primary" title="Commit this change (Ctrl+Enter)" onClick={() => decide(true)}>
@@ -76,10 +77,11 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
         )}
         {screen.hasDiff && (
           <button
-            title="Open the table's metadata, before and after"
+            aria-label="Metadata Diff"
+            title="Open the diff of the table's metadata"
             onClick={() => send("showMetadataDiff", null)}
           >
-            <Icon name="diff" /> Metadata Diff
+            <Icon name="diff" /> <span class="when-wide">Metadata Diff</span>
           </button>
         )}
       </nav>
