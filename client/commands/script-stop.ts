@@ -46,7 +46,10 @@ async function reveal(document: vscode.TextDocument, statement: string, offset: 
   shown.revealRange(shown.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
-function describe({ source, spans, index, outcomes, standalone }: Stop): {
+function describe(
+  { source, spans, index, outcomes, standalone }: Stop,
+  remedy = "",
+): {
   subject: string;
   others: string;
   actions: Action[];
@@ -69,18 +72,19 @@ function describe({ source, spans, index, outcomes, standalone }: Stop): {
     const again = isWhole ? source.text : standalone.replaceAll("\n", " ") + source.text.slice(end);
     actions.push({ title: isWhole ? CHANGE_ANSWER : "Edit the Rest", run: () => retype(again) });
   }
-  const others = standalone === undefined ? "No statement was run." : otherStatementsText(stop);
+  const others =
+    standalone === undefined ? `${remedy} No statement was run.` : otherStatementsText(stop, remedy);
   return { subject: statementText(stop), others, actions };
 }
 
 /** The error of a statement, with its place in the script if that has several. */
 export function placedError(stop: Stop, error: unknown): Error {
   const failure = failureOf(error);
-  const { subject, others, actions } = describe(stop);
+  const { subject, others, actions } = describe(stop, failure.remedy);
   const placed = {
     ...failure,
     message: `${subject} failed. ${failure.message}`,
-    remedy: `${failure.remedy} ${others}`,
+    remedy: others,
   };
   return withAction(stop.spans.length > 1 ? placed : failure, ...(actionsOf(error) ?? []), ...actions);
 }

@@ -73,6 +73,25 @@ export const runFile: Command<vscode.Uri | FileArguments> = async (services, giv
   return runScript(services, { text: document.getText(), document, offset: 0 }, args);
 };
 
+/**
+ * Ctrl+. in a script. Soon after an edit, VS Code waits only half a second for fixes and then says that there are none,
+ * so this has the server work them out before it opens the menu.
+ */
+export const showQuickFixes: Command<unknown> = async () => {
+  const editor = vscode.window.activeTextEditor;
+  if (editor === undefined) return { kind: "cancelled" };
+  const { document, selection } = editor;
+  const { version } = document;
+  await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: "Checking the statement" },
+    () => vscode.commands.executeCommand("vscode.executeCodeActionProvider", document.uri, selection),
+  );
+  const isUnmoved = vscode.window.activeTextEditor === editor && editor.selection.isEqual(selection);
+  if (!isUnmoved || document.version !== version) return { kind: "cancelled" };
+  await vscode.commands.executeCommand("editor.action.quickFix");
+  return { kind: "shown" };
+};
+
 export const copySparkSql: Command<unknown> = async ({ previews }) => {
   const { sparkSql, sparkRefusal = "No change is waiting." } = previews.waiting ?? {};
   if (sparkSql === undefined) throw unsupported(sparkRefusal, "Nothing was copied.");

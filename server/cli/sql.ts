@@ -132,7 +132,7 @@ export async function runSql(
               code,
               action,
               message: `${statementText(stop)} ${cause}`,
-              remedy: `${remedy} ${otherStatementsText(stop)}`,
+              remedy: otherStatementsText(stop, remedy),
             },
       );
       return committed.length === 0 ? EXIT.failed : EXIT.partlyDone;

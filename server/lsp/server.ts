@@ -145,7 +145,7 @@ export function startServer(connection: Connection): void {
         ...features,
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
-        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix], resolveProvider: editor.hasViews },
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
         executeCommandProvider: editor.hasViews ? undefined : { commands: [REPAIR_COMMAND] },
       },
       serverInfo: { name: "Lakescope" },

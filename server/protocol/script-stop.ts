@@ -20,14 +20,16 @@ export function statementText({ number, count, text, line }: ScriptStop): string
   return `Statement ${number} of ${count} (${place}${shortened(text, LONGEST_START)})`;
 }
 
-/** What became of the other statements. */
-export function otherStatementsText({ number, count, committed }: ScriptStop): string {
+/** What became of the other statements, after the remedy of the one that stopped them. */
+export function otherStatementsText({ number, count, committed }: ScriptStop, remedy = ""): string {
+  // That is true of the statement, and may not be of the script.
+  const own = remedy.replace(/ ?Nothing was changed\./, "");
   const numbers = listText(committed.map(String));
   const before =
     committed.length === 0
       ? "Nothing was committed before it."
       : `Before it, ${committed.length === 1 ? `statement ${numbers} was` : `statements ${numbers} were`} committed.`;
   const rest = count - number;
-  if (rest === 0) return before;
-  return `${before} The ${rest === 1 ? "statement after it was" : `${countText(rest, "statement")} after it were`} skipped.`;
+  const skipped = rest === 1 ? "statement after it was" : `${countText(rest, "statement")} after it were`;
+  return `${own} ${before} ${rest === 0 ? "" : `The ${skipped} skipped.`}`.trim();
 }

@@ -64,9 +64,13 @@ test("typed statements are offered again without those that were committed, and 
     { text, retype },
     { kind: "session", summary: "" },
     COMMITTED,
-    invalid("No x.", "Fix it."),
+    invalid("No x.", "Fix it. Nothing was changed."),
   );
-  expect(outcomes.at(-1)).toMatchObject({ kind: "failed", message: "No x.", remedy: "Fix it." });
+  expect(outcomes.at(-1)).toMatchObject({
+    kind: "failed",
+    message: "No x.",
+    remedy: "Fix it. Nothing was changed.",
+  });
   expect(notices).toEqual([
     {
       text: "Statement 3 of 4 (DELETE FROM t WHERE x) failed. No x. Fix it. Before it, statement 2 was committed. The statement after it was skipped.",

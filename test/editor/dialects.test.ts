@@ -26,7 +26,8 @@ const picture = (name) =>
 async function quickFix(construct, title) {
   await text.find(construct);
   const fix = ui.page.locator(".action-widget .monaco-list-row", { hasText: title });
-  await text.quickFixes(fix);
+  await ui.page.keyboard.press("Control+.");
+  await fix.waitFor();
   await picture(construct.replace(/\W/g, ""));
   const { x, y } = await fix.boundingBox();
   // The menu ignores the mouse until it has moved.

@@ -23,11 +23,16 @@ let editor, ui, text, workspace, zoo;
 
 const box = () => ui.quickInput.getByRole("textbox");
 const message = (words) => ui.quickInput.locator(".quick-input-message", { hasText: words });
-const back = () => ui.quickInput.getByRole("button", { name: /^Back/ });
 const toast = (words) => ui.page.locator(".notification-toast", { hasText: words });
 const picture = (name) =>
   process.env.LAKESCOPE_PICTURES &&
   ui.page.screenshot({ path: path.join(process.env.LAKESCOPE_PICTURES, `prompts-${name}.png`) });
+
+async function back() {
+  await ui.quickInput.getByRole("button", { name: /^Back/ }).click();
+  // Once the box has closed, the mouse would raise the tooltip of what lies under the button.
+  await ui.page.mouse.move(0, 300);
+}
 
 beforeAll(async () => {
   editor = await startEditor({ settings: { "editor.minimap.enabled": false } });
@@ -55,11 +60,11 @@ test("a typo is caught in its box, and Back shows each earlier answer", async ()
   await ui.answer("as SQL writes it", "DECIMLA(5, 1)");
   await message(/DECIMLA/i).waitFor();
   await picture("typo");
-  await back().click();
+  await back();
   await eventually(() => ui.quickInput.locator(".monaco-list-row.focused").innerText()).toContain(
     "Another Type",
   );
-  await back().click();
+  await back();
   await eventually(() => box().inputValue()).toBe("wieght");
   await ui.answer("The name of the new column", "weight");
   await ui.quickInput.getByPlaceholder("Choose the type of weight").press("Enter");
@@ -94,7 +99,7 @@ test("Add Connection goes back too", async () => {
   await ui.answer("A name for it", "prdo");
   await message("The catalog's address").waitFor();
   await box().fill("http://127.0.0.1:1");
-  await back().click();
+  await back();
   await eventually(() => box().inputValue()).toBe("prdo");
   await ui.answer("A name for it", "prod");
   await eventually(() => box().inputValue()).toBe("http://127.0.0.1:1");
@@ -124,9 +129,8 @@ test("a quick fix is there straight after an edit", async () => {
   await text.line("INSERT").click();
   await ui.page.keyboard.press("Control+End");
   await ui.page.keyboard.insertText('UPDATE zoo SET name = "id"');
-  await text.quickFixes(
-    ui.page.locator(".action-widget .monaco-list-row", { hasText: "Use the column `id`" }),
-  );
+  await ui.page.keyboard.press("Control+.");
+  await ui.page.locator(".action-widget .monaco-list-row", { hasText: "Use the column `id`" }).waitFor();
   await picture("fix");
   await ui.page.keyboard.press("Escape");
 });

@@ -1,5 +1,4 @@
 // The quick fixes for a change with two meanings.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import {
   type CancellationToken,
@@ -17,11 +16,6 @@ import { askAboutScript, partsOf } from "./sql-requests";
 
 const CODE: SqlProblem["code"] = "sql-two-meanings";
 const MOST_PREPARED = 10;
-
-/** After an edit, VS Code may give the user's request only 500 ms, and then says that there are no fixes. */
-const ANSWER_WITHIN_MS = 300;
-
-const STILL_CHECKING = "Show the fixes once this statement is checked";
 
 /** By the offset of their statement, for each script as it is now. The token is cancelled once it or a table changes. */
 const found = new WeakMap<
@@ -75,30 +69,15 @@ export async function scriptFixes(
   const isAsked = triggerKind === CodeActionTriggerKind.Invoked;
   if ((diagnostic === undefined && !isAsked) || only?.includes(CodeActionKind.QuickFix) === false) return [];
   const offset = document.offsetAt((diagnostic?.range ?? range).start);
-  const checking = fixesAt(context, document, offset);
-  const isHurried = isAsked && context.editor.hasViews;
-  const fixes = await (isHurried ? Promise.race([checking, sleep(ANSWER_WITHIN_MS, undefined)]) : checking);
-  const kind = CodeActionKind.QuickFix;
-  if (fixes === undefined) {
-    const command = { title: STILL_CHECKING, command: "editor.action.quickFix" };
-    return [{ title: STILL_CHECKING, kind, command, data: { uri: document.uri, offset } }];
-  }
+  const fixes = await fixesAt(context, document, offset);
   // Neither is preferred, since only the author knows which was meant.
   return fixes.map(({ title, changes }) => {
     const edits = changes.map(({ span, text }) => ({ range: rangeOf(document, span), newText: text }));
     return {
       title,
-      kind,
+      kind: CodeActionKind.QuickFix,
       diagnostics: diagnostic && [diagnostic],
       edit: { changes: { [document.uri]: edits } },
     };
   });
-}
-
-/** The editor resolves an action before it runs its command. For the one that stands in for fixes, this waits for them. */
-export async function resolveFix(context: LanguageContext, action: CodeAction): Promise<CodeAction> {
-  const { uri = "", offset = 0 } = (action.data ?? {}) as { uri?: string; offset?: number };
-  const document = context.documents.get(uri);
-  if (document !== undefined) await fixesAt(context, document, offset);
-  return action;
 }

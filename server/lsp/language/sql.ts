@@ -13,7 +13,7 @@ import {
 import type { LanguageContext } from "./context";
 import { SOURCE, linkedMessage } from "./diagnostic-of";
 import { rangeOf } from "./parsed-documents";
-import { forgetFixes, prepareFixes, resolveFix } from "./sql-fixes";
+import { forgetFixes, prepareFixes } from "./sql-fixes";
 import { askAboutScript, forgetSearches, partsOf } from "./sql-requests";
 
 const TYPING_PAUSE_MS = 300;
@@ -124,7 +124,6 @@ export function registerScripts(context: LanguageContext): () => void {
 
   documents.onDidChangeContent(({ document }) => schedule(document));
   documents.onDidSave(recheck);
-  connection.onCodeActionResolve((action) => resolveFix(context, action));
   documents.onDidClose(({ document: { uri } }) => {
     if (stop(uri)) connection.sendDiagnostics({ uri, diagnostics: [] }).catch(() => undefined);
   });

@@ -58,6 +58,9 @@ export const rowsInAndOut = {
     const [[id]] = await rows(table, "SELECT snapshot_id FROM t.refs WHERE name = 'audit'");
     await commit("cherryPick", { table, at: { kind: "version", id } });
     assert.deepEqual(await idsOf(table), [1, 2, 3, 3, 4]);
+
+    await vscode.window.showTextDocument(uri);
+    assert.equal((await run("showQuickFixes")).kind, "shown");
   },
 
   async "copies a waiting change as Spark SQL, and compares two versions of the metadata"() {

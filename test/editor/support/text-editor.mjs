@@ -63,15 +63,6 @@ export class TextEditor {
     await this.page.mouse.wheel(0, -500);
   }
 
-  /** Presses Ctrl+. and waits for a fix. A busy machine first offers to wait for the statement's check. */
-  async quickFixes(fix) {
-    const waiting = this.page.locator(".action-widget .monaco-list-row", { hasText: "once this statement" });
-    await this.page.keyboard.press("Control+.");
-    await fix.or(waiting).waitFor();
-    if (await waiting.isVisible()) await this.page.keyboard.press("Enter");
-    await fix.waitFor();
-  }
-
   lens(title) {
     return this.editor.locator(".codelens-decoration a:visible", { hasText: title }).first();
   }

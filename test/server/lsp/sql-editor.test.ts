@@ -120,12 +120,7 @@ test("fixes that are asked for just after an edit are those of the new text, bef
   await editor.edit(uri, 2, 'SELECT 1;\nUPDATE people SET name = "id"');
   const cursor = { line: 1, character: 3 };
   const params = { range: { start: cursor, end: cursor }, context: { diagnostics: [], triggerKind: 1 } };
-  let fixes = await editor.ask("textDocument/codeAction", params);
-  // On a slow machine, one action stands in for them.
-  if (fixes[0].command !== undefined) {
-    await editor.connection.sendRequest("codeAction/resolve", fixes[0]);
-    fixes = await editor.ask("textDocument/codeAction", params);
-  }
+  const fixes = await editor.ask("textDocument/codeAction", params);
   expect(fixes.map(({ edit }) => edit.changes[uri][0].newText)).toEqual(["'id'", "`id`"]);
 });
 
