@@ -68,7 +68,12 @@ export class TableTree {
       tables.onDidChangeTable((location) =>
         this.rows.update(idOf({ nodeType: "table", table: entryAt(location) })),
       ),
-      vscode.commands.registerCommand(SHOW_PROBLEM_COMMAND, (failure: Failure) => showFailure(failure)),
+      vscode.commands.registerCommand(SHOW_PROBLEM_COMMAND, (failure: Failure) =>
+        // A notification shows all of its text only if it has a button.
+        showFailure(failure, [
+          { title: "Try Again", run: async () => vscode.commands.executeCommand("lakescope.refresh") },
+        ]),
+      ),
       vscode.commands.registerCommand(SHOW_MORE_COMMAND, ({ parent, shown }: MoreNode) => {
         this.limits.set(idOf(parent), shown + PAGE_SIZE);
         this.rows.update(idOf(parent));

@@ -60,6 +60,12 @@ async function stopWriter() {
   if (writer?.kill()) await once(writer, "exit");
 }
 
+async function dismissToast() {
+  const toast = ui.page.locator(".notification-toast");
+  await toast.hover();
+  await toast.getByRole("button", { name: /^Clear Notification/ }).click();
+}
+
 async function closeEditors() {
   await ui.command("View: Close All Editors");
   await eventually(() => ui.page.locator("iframe.webview").count()).toBe(0);
@@ -146,6 +152,18 @@ test("its grid follows undimmed, and keeps its scroll and selection, even across
   await picture("stream");
 });
 
+test("a list that grows can be paged, and a tooltip has the table's facts", async () => {
+  await ui.expand(/^Versions \d{3}/);
+  await ui.node(/./, 3).click();
+  await ui.page.keyboard.press("End");
+  await ui.node(/^Show More 100 of/).click();
+  await ui.node(/^Show More 100 of/).waitFor({ state: "hidden" });
+  await ui.page.keyboard.press("Home");
+  await ui.collapse(/^Versions/);
+  await ui.node(/^events/).hover();
+  await ui.page.locator(".monaco-hover", { hasText: /Current version: \d{3}/ }).waitFor();
+});
+
 test("History and Storage answer meanwhile, and everything catches up when the writer stops", async () => {
   await ui.tab.getByRole("tab", { name: "History" }).click();
   await ui.tab.getByText("STREAMING UPDATE").nth(3).click();
@@ -188,7 +206,7 @@ test("Export uses a filter that is typed and not entered", async () => {
   await ui.page.locator(".notification-toast", { hasText: "Exported 2 rows" }).waitFor();
   expect(readFileSync(inLake("people.csv"), "utf8")).toBe("id,name\n3,Bo\n1,Cy\n");
   await eventually(rowCount).toBe(2);
-  await ui.command("Notifications: Clear All Notifications");
+  await dismissToast();
 });
 
 test("tabs and remembered filters follow a renamed folder, and the tabs come back after a reload", async () => {
@@ -241,7 +259,7 @@ test("a tab follows a rename in a catalog, whether made here or by another progr
   const folder = path.join(editor.scratch, "pay");
   await cli.sql(folder, "CREATE TABLE t (n INT)");
   entry.file = path.join(folder, "metadata", "v1.metadata.json");
-  await ui.command("Notifications: Clear All Notifications");
+  await dismissToast();
   await ui.expand(/^hr/);
   await ui.node(/^pay/).click();
   await ui.header("n").waitFor();
@@ -252,7 +270,8 @@ test("a tab follows a rename in a catalog, whether made here or by another progr
   await ui.inFront("remote.hr.wages");
 
   entry.name = "salaries";
-  await ui.command("Lakescope: Refresh Tables");
+  await ui.tree.hover();
+  await ui.page.getByRole("button", { name: "Refresh Tables" }).first().click();
   await ui.inFront("remote.hr.salaries");
   await ui.filter("n = 1");
   await ui.tab.getByText("No rows match the filter.").waitFor();
