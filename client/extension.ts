@@ -26,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server: Server = (running = new Server(context, () => tables.entries()));
   const tables = new TableList(server, context.workspaceState);
   const connections = new ConnectionList(server, context.secrets);
-  const preferences = new TablePreferences(context.workspaceState);
+  const preferences = new TablePreferences(context.workspaceState, server);
   // This comes before the tabs' own listeners, so that they find the table's key and filters under its new name.
   context.subscriptions.push(tables.onDidRename(({ from, to }) => preferences.move(from, to)));
   const views = {
@@ -55,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tables.onDidChangeCatalog(() => connections.relist()),
     registerSparkLenses(server, connections),
     registerDialectStatus(server, connections, views.tree),
+    tables.onDidChangeTable((location) => void preferences.follow(location)),
     registerCommands(services),
     vscode.workspace.onDidGrantWorkspaceTrust(async () => {
       await server.grantTrust();

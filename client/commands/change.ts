@@ -29,7 +29,7 @@ export function changeCommand(change: ChangeCommand): Command<TableArguments & R
 
     const choices = await server.request(choicesRequest, { table: table.location });
     const title = `${change.title}: ${table.name}`;
-    const rowKey = services.preferences.keyOf(table.location);
+    const rowKey = await services.preferences.undoKeyOf(table.location);
     // Arguments come from outside untyped. The server checks the operation that they make.
     const operation = await change.build(
       { server, table, choices, rowKey, title, engine: args.engine },

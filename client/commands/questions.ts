@@ -50,12 +50,13 @@ export const blameRows: Command<TableArguments & BlameQuestion> = async (service
 export const explainFilter: Command<TableArguments & Partial<ExplainRequest>> = async (services, args) => {
   const { server, preferences, questions } = services;
   const table = await targetTable(services, "Explain Filter", args);
+  await preferences.follow(table.location);
   const filter =
     args.filter ??
     (await ask({
       title: `Explain Filter: ${table.name}`,
       prompt: "The SQL condition whose reading of files to explain",
-      value: preferences.filtersOf(table.location)[0],
+      value: preferences.filtersOf(table.location)[0]?.text,
       mayBeEmpty: true,
       check: checkingRead({ server, table }, (text) => ({ at: args.at, filter: text })),
     }));

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import * as vscode from "vscode";
-import { type ColumnChoices, type TableChoices, type Term, withoutIcons } from "../../server/protocol";
+import type { ColumnChoices, TableChoices, Term } from "../../server/protocol";
 import { notFound } from "../base/failure";
 import { askWholeNumber, pick, type Choice } from "./ask";
 
@@ -55,26 +54,6 @@ export async function pickTransform(title: string, column: ColumnChoices): Promi
     ? askWholeNumber(title, "The number of buckets", "16")
     : askWholeNumber(title, "The width to truncate to", "10"));
   return { column: column.path, transform, size };
-}
-
-/** Resolves to undefined when the question is dismissed. */
-export async function pickKey(
-  choices: TableChoices,
-  now: readonly string[] = [],
-): Promise<string[] | undefined> {
-  const items = columnsUnder(choices, []).map(({ path: [name = ""], type }) => ({
-    name,
-    label: withoutIcons(name),
-    description: withoutIcons(type),
-    picked: now.includes(name),
-  }));
-  const picked = await vscode.window.showQuickPick(items, {
-    title: "Key for Diff, Blame and Revert",
-    placeHolder: "Choose the columns that identify a row. Choose none to use the table's identifier fields",
-    canPickMany: true,
-    ignoreFocusOut: true,
-  });
-  return picked?.map(({ name }) => name);
 }
 
 export function termText({ column, transform, size }: Term): string {

@@ -1,41 +1,61 @@
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
+import {
+  followColumnsRequest,
+  type PinnedColumn,
+  type PinnedFilter,
+  type Pins,
+  type VersionSelector,
+} from "../../server/protocol";
+import type { Server } from "../base/server";
 
 const MAX_FILTERS = 8;
 
-/** What the workspace remembers of how each table is used: the key of its rows, and its recent filters. */
+/**
+ * What the workspace remembers of how each table is used: the key of its rows, and its recent filters. Both hold their
+ * columns' ids. Version 0.1.0 stored bare text, which gets its ids the first time that it is followed.
+ */
 export class TablePreferences {
   private readonly changes = new vscode.EventEmitter<string>();
   /** Gives the table's location. */
   readonly onDidChange = this.changes.event;
 
-  constructor(private readonly state: vscode.Memento) {}
+  constructor(
+    private readonly state: vscode.Memento,
+    private readonly server: Pick<Server, "request">,
+  ) {}
 
-  /** Undefined means that the table's identifier fields are used. */
-  keyOf(table: string): readonly string[] | undefined {
-    return this.state.get(`key:${table}`);
+  /** Undefined leaves the pairing of rows to the table, and an empty key pairs none. */
+  keyOf(table: string): readonly PinnedColumn[] | undefined {
+    const stored = this.state.get<readonly (string | PinnedColumn)[]>(`key:${table}`);
+    return stored?.map((column) => (typeof column === "string" ? { name: column } : column));
   }
 
   /** The latest first. */
-  filtersOf(table: string): readonly string[] {
-    return this.state.get(`filters:${table}`, []);
+  filtersOf(table: string): readonly PinnedFilter[] {
+    const stored = this.state.get<readonly (string | PinnedFilter)[]>(`filters:${table}`, []);
+    return stored.map((filter) => (typeof filter === "string" ? { text: filter } : filter));
   }
 
-  setKey(table: string, key: readonly string[]): Promise<void> {
-    return this.save("key", table, key);
+  /** The key for an undo, by its current names. Choosing not to pair rows in a diff must not weaken an undo's checks. */
+  async undoKeyOf(table: string): Promise<readonly string[] | undefined> {
+    await this.follow(table);
+    const key = this.keyOf(table) ?? [];
+    return key.length === 0 || key.some(({ isMissing }) => isMissing)
+      ? undefined
+      : key.map(({ name }) => name);
   }
 
-  async addFilter(table: string, filter = ""): Promise<void> {
-    const known = this.filtersOf(table);
-    if (filter.trim() === "" || known[0] === filter) return;
-    await this.save("filters", table, [...new Set([filter, ...known])].slice(0, MAX_FILTERS));
+  async setKey(table: string, key: readonly PinnedColumn[] | undefined): Promise<void> {
+    await this.save(table, { key: key && (await this.followed(table, { key, filters: [] })).key });
   }
 
-  forgetFilter(table: string, filter: string): Promise<void> {
-    return this.save(
-      "filters",
-      table,
-      this.filtersOf(table).filter((known) => known !== filter),
-    );
+  /** `at` is the version whose names the filter uses. */
+  async addFilter(table: string, text = "", at?: VersionSelector): Promise<void> {
+    if (text.trim() === "") return;
+    const pins = await this.followed(table, { filters: [{ text }] }, at);
+    const { filters } = at === undefined ? pins : await this.followed(table, pins);
+    await this.save(table, { filters: [...filters, ...this.filtersOf(table)] });
   }
 
   /** Takes everything that is remembered about a table to its new location. */
@@ -49,8 +69,52 @@ export class TablePreferences {
     this.changes.fire(to);
   }
 
-  private async save(name: "key" | "filters", table: string, list: readonly string[]): Promise<void> {
-    await this.state.update(`${name}:${table}`, list.length === 0 ? undefined : list);
+  forgetFilter(table: string, text: string): Promise<void> {
+    return this.save(table, { filters: this.filtersOf(table).filter((known) => known.text !== text) });
+  }
+
+  /** Gives what is remembered the names that its columns have now. */
+  async follow(table: string): Promise<void> {
+    const pins = this.pinsOf(table);
+    if (!pins.key?.length && pins.filters.length === 0) return;
+    const followed = await this.followed(table, pins);
+    // What the user changed meanwhile is newer.
+    if (isDeepStrictEqual(pins, this.pinsOf(table))) await this.save(table, followed);
+  }
+
+  /** A tab's own filter, as it reads at `at`. Undefined if it is no different from `pinned`, the last answer. */
+  async followFilter(
+    table: string,
+    at: VersionSelector | undefined,
+    text = "",
+    pinned?: PinnedFilter,
+  ): Promise<PinnedFilter | undefined> {
+    if (text === "") return undefined;
+    const known = pinned?.text === text ? pinned : { text };
+    const [followed] = (await this.followed(table, { filters: [known] }, at)).filters;
+    return isDeepStrictEqual(followed, known) ? undefined : followed;
+  }
+
+  private pinsOf(table: string): Pins {
+    return { key: this.keyOf(table), filters: this.filtersOf(table) };
+  }
+
+  /** If the table cannot be read, the names stay. The request that uses them reports the failure. */
+  private followed(table: string, pins: Pins, at?: VersionSelector): Promise<Pins> {
+    return this.server.request(followColumnsRequest, { ...pins, table, at }).catch(() => pins);
+  }
+
+  private async save(table: string, change: Partial<Pins>): Promise<void> {
+    const known = this.pinsOf(table);
+    const { key, filters: all } = { ...known, ...change };
+    const filters = all
+      .filter(({ text }, at) => all.findIndex((other) => other.text === text) === at)
+      .slice(0, MAX_FILTERS);
+    if (isDeepStrictEqual({ key, filters }, known)) return;
+    await Promise.all([
+      this.state.update(`key:${table}`, key),
+      this.state.update(`filters:${table}`, filters.length === 0 ? undefined : filters),
+    ]);
     this.changes.fire(table);
   }
 }

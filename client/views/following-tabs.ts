@@ -45,6 +45,8 @@ export abstract class FollowingTabs<View extends SavedView> {
   protected abstract subjectOf(view: View): string | undefined;
   protected abstract handlers(table: string): Handlers;
   protected abstract screenOf(view: View, tableName: string): Screen;
+  /** The view with its filter's columns under the names that they have in its version. Undefined if it is the same. */
+  protected abstract followColumns(view: View): Promise<View | undefined>;
 
   /** Brings a tab to the front. If it is open already, `merge` gives its new view from its old one. */
   protected open(tableName: string, view: View, merge: (old: View) => View): void {
@@ -73,6 +75,11 @@ export abstract class FollowingTabs<View extends SavedView> {
       panel.title = this.titleOf(tableName, view);
       // A hidden tab reads nothing: it catches up when it is shown again.
       if (!panel.visible) continue;
+      void this.followColumns(view).then((followed) => {
+        if (followed === undefined || tab.view !== view) return;
+        tab.view = followed;
+        this.draw(view.table);
+      });
       channel.show(isGone === true ? { kind: "gone", tableName } : this.screenOf(view, tableName), view);
     }
   }

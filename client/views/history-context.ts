@@ -1,7 +1,7 @@
 // What the History tab shares with the tabs of diff and blame.
 import * as vscode from "vscode";
 import { choicesRequest, diffRequest, type TableSummary } from "../../server/protocol";
-import { pickKey } from "../prompts/column";
+import { pickKey } from "../prompts/key";
 import { FORMATS } from "../base/formats";
 import type { Server } from "../base/server";
 import type { TablePreferences } from "../tables/preferences";
@@ -31,12 +31,22 @@ export function historyHandlers(server: Server, preferences: TablePreferences, t
         token,
         report,
       ),
+    // The diff's filter has the names of the diff's newer version, and rows come back under the current ones.
+    bringBack: async ({ at, where, namedAt }) => {
+      const pinned = await preferences.followFilter(table, namedAt, where);
+      const suggestion = (await preferences.followFilter(table, undefined, where, pinned))?.text ?? where;
+      return vscode.commands.executeCommand("lakescope.bringBackRows", { table, at, suggestion });
+    },
     runCommand: ({ name, ...args }) =>
       vscode.commands.executeCommand(`lakescope.${name}`, { ...args, table }),
     pickKey: () =>
       reportingFailure(async () => {
-        const key = await pickKey(await server.request(choicesRequest, { table }), preferences.keyOf(table));
-        if (key !== undefined) await preferences.setKey(table, key);
+        await preferences.follow(table);
+        const picked = await pickKey(
+          await server.request(choicesRequest, { table }),
+          preferences.keyOf(table),
+        );
+        if (picked !== undefined) await preferences.setKey(table, picked.key);
       }),
   };
 }

@@ -13,9 +13,12 @@ import type {
   FileSummary,
   FormatName,
   GraphPage,
+  LeftOutFilter,
   StorageUsage,
   Operation,
   PageRequest,
+  PinnedColumn,
+  PinnedFilter,
   Preview,
   PreviewPage,
   PreviewPageParams,
@@ -44,6 +47,8 @@ import type { Failure } from "../base/failure";
 /** What a tab about a table is looking at. The editor keeps it across a reload. */
 export interface SavedView {
   readonly table: string;
+  /** The tab's filter with its columns' ids, by which it follows a rename or a change of version. */
+  readonly pinned?: PinnedFilter;
 }
 
 export interface TableView extends SavedView {
@@ -69,7 +74,6 @@ export type TableCommand =
   | ({ readonly name: "exportRows" } & Pick<RowsParams, "at" | "filter" | "sort">)
   | { readonly name: "viewRows" | "showChanges" | "createTag"; readonly at: VersionSelector }
   | { readonly name: "revertCommit"; readonly at: VersionSelector; readonly through?: VersionSelector }
-  | { readonly name: "bringBackRows"; readonly at: VersionSelector; readonly suggestion?: string }
   | ({ readonly name: "compareVersions"; readonly where?: string } & VersionRange)
   | ({ readonly name: "blameRows" } & BlameQuestion)
   | ({ readonly name: "explainFilter" } & ExplainRequest);
@@ -78,7 +82,7 @@ export type TableCommand =
 export interface HistoryContext {
   readonly versionNoun: string;
   /** The columns that the user has chosen to pair rows by. */
-  readonly rowKey?: readonly string[];
+  readonly rowKey?: readonly PinnedColumn[];
   readonly canRevert: boolean;
   readonly canBringBack: boolean;
 }
@@ -101,7 +105,7 @@ export type QuestionScreen<Kind = Question["kind"]> = Extract<Question, { kind: 
      */
     readonly requestCount: number;
     /** The table's recent filters, the latest first. */
-    readonly filters: readonly string[];
+    readonly filters: readonly PinnedFilter[];
   };
 
 export interface TableScreen extends TableView, HistoryContext {
@@ -187,9 +191,16 @@ export interface Calls {
   diff: [VersionRange & { readonly where?: string; readonly limit: number }, Diff];
   blame: [BlameQuestion, Blame];
   explain: [ExplainRequest, Explanation];
-  whatIf: [{ readonly proposal: ProposalText; readonly filters: readonly string[] }, WhatIf];
+  whatIf: [
+    { readonly proposal: ProposalText; readonly filters: readonly PinnedFilter[] },
+    WhatIf & { readonly leftOut: readonly LeftOutFilter[] },
+  ];
   engines: [null, Compatibility];
   runCommand: [TableCommand, unknown];
+  bringBack: [
+    { readonly at: VersionSelector; readonly where?: string; readonly namedAt?: VersionSelector },
+    unknown,
+  ];
   pickKey: [null, unknown];
   forgetFilter: [{ readonly filter: string }, unknown];
   previewChanges: [{ readonly operations: readonly Operation[] }, unknown];

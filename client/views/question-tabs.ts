@@ -42,12 +42,24 @@ export class QuestionTabs extends FollowingTabs<QuestionView> {
   }
 
   show({ name, location: table }: TableSummary, question: Question): { kind: "shown"; table: string } {
-    this.open(name, { table, question, requestCount: 1 }, (old) => askedAgain({ ...old, question }));
+    this.open(name, { table, question, requestCount: 1 }, (old) =>
+      askedAgain({ ...old, question, pinned: undefined }),
+    );
     return { kind: "shown", table };
   }
 
   protected subjectOf({ question }: QuestionView): string {
     return TITLES[question.kind];
+  }
+
+  protected async followColumns(view: QuestionView): Promise<QuestionView | undefined> {
+    const { table, question } = view;
+    if (question.kind === "engines") return undefined;
+    const at = question.kind === "diff" ? question.range.to : question.at;
+    const pinned = await this.preferences.followFilter(table, at, conditionOf(question), view.pinned);
+    if (pinned === undefined) return undefined;
+    const name = question.kind === "explain" ? "filter" : "where";
+    return { ...view, pinned, question: { ...question, [name]: pinned.text } };
   }
 
   protected handlers(table: string): Handlers {
@@ -60,7 +72,7 @@ export class QuestionTabs extends FollowingTabs<QuestionView> {
       },
       explain: async (params, token, report) => {
         const result = await server.requestReporting(explainRequest, { ...params, table }, token, report);
-        await preferences.addFilter(table, params.filter);
+        await preferences.addFilter(table, params.filter, params.at);
         return result;
       },
       whatIf: (params, token, report) =>
@@ -83,13 +95,15 @@ export class QuestionTabs extends FollowingTabs<QuestionView> {
   }
 }
 
+function conditionOf(question: Question): string | undefined {
+  return "filter" in question ? question.filter : "where" in question ? question.where : undefined;
+}
+
 function askedAgain(view: QuestionView): QuestionView {
   return { ...view, requestCount: view.requestCount + 1 };
 }
 
 /** The answer to a condition depends on the dialect. */
 function inNewDialect(view: QuestionView): QuestionView {
-  const { question } = view;
-  const condition = "filter" in question ? question.filter : "where" in question ? question.where : undefined;
-  return condition ? askedAgain(view) : view;
+  return conditionOf(view.question) ? askedAgain(view) : view;
 }

@@ -40,11 +40,17 @@ export class TableTabs extends FollowingTabs<TableView> {
       ...view,
       at: (view.panel ?? "rows") === "rows" ? view.at : old.at,
       filter: view.filter ?? old.filter,
+      pinned: view.filter === undefined ? old.pinned : undefined,
     }));
   }
 
   protected subjectOf(): undefined {
     return undefined;
+  }
+
+  protected async followColumns(view: TableView): Promise<TableView | undefined> {
+    const pinned = await this.preferences.followFilter(view.table, view.at, view.filter, view.pinned);
+    return pinned && { ...view, filter: pinned.text, pinned };
   }
 
   protected handlers(table: string): Handlers {
@@ -55,7 +61,7 @@ export class TableTabs extends FollowingTabs<TableView> {
       count: async (params, token) => {
         const count = await server.request(rowCountRequest, { ...params, table }, token);
         // Only a filter that has worked is worth remembering.
-        await preferences.addFilter(table, params.filter);
+        await preferences.addFilter(table, params.filter, params.at);
         return count;
       },
       graph: (page, token) => server.request(graphRequest, { ...page, table }, token),

@@ -11,6 +11,7 @@ import { type DeltaSource, loadSource } from "./log/source";
 import { textOf } from "./log/values";
 import { openedSources } from "./log/opened";
 import { planChange } from "./operations/index";
+import { physicalPath } from "./log/schema";
 import { choicesOf } from "./operations/schema/choices";
 import { changeFeed } from "./scan/changes";
 import { stateOf } from "./scan/scan";
@@ -80,6 +81,7 @@ function tableOf(source: DeltaSource): Table {
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(snapshot.metadata),
+    columnId: physicalPath,
     plan: (change, work) => planChange(source, table, change, work),
   };
   openedSources.set(table, source);

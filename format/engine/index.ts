@@ -77,6 +77,8 @@ export {
   pairedRows,
   rowIdentity,
 } from "./read/row-diff";
+export { pairedByRowId } from "./read/row-ids";
+export { findUniqueColumn } from "./read/unique-column";
 export { boundingPredicate, findUndoChanges } from "./dml/row-undo";
 
 // What files really hold, for the rules.

@@ -78,6 +78,7 @@ function tableOf(location: string, operations: TableOperations, source: TableSou
 
     refusal: (kind) => refusalOf(source, kind),
     choices: () => choicesOf(metadata),
+    columnId: ({ field }) => String(field.id),
     plan: (change, work) => planChange({ operations, source }, table, change, work),
   };
   openedSources.set(table, source);

@@ -1,5 +1,6 @@
 // A table's history, as each format provides it. Diff, blame, revert and the commit graph are built on this.
 import type { VersionSelector } from "./operation";
+import type { PinnedColumn } from "./pinned";
 import type { Predicate } from "./predicate";
 import type { Scan, ScanFile } from "./scan";
 import type { Field } from "./schema";
@@ -103,8 +104,8 @@ export interface CommitTotals {
 }
 
 export interface DiffOptions {
-  /** The columns that pair removed and added rows as updates. By default, the identifier fields; empty for none. */
-  readonly key?: readonly string[];
+  /** The columns that pair removed and added rows as updates. Empty for none. By default, see `Pairing`. */
+  readonly key?: readonly (string | PinnedColumn)[];
   /** Keeps the rows that match, and the updates whose old or new row matches. */
   readonly where?: string;
   /** The most rows to return. The counts still cover every row. */
@@ -117,8 +118,8 @@ export interface BlameOptions {
   /** The rows to look for: a condition, or else one row in the schema of `at`. */
   readonly where?: string;
   readonly row?: readonly Cell[];
-  /** The columns that pair removed and added rows as updates. By default, the identifier fields; empty for none. */
-  readonly key?: readonly string[];
+  /** The columns that pair removed and added rows as updates. Empty for none. By default, see `Pairing`. */
+  readonly key?: readonly (string | PinnedColumn)[];
   /** It stops once it has found this many commits. */
   readonly limit: number;
 }

@@ -18,7 +18,7 @@ export const DELETED_POSITION: Field = {
   required: true,
 };
 
-/** Iceberg's row lineage. The engine fills in what a file leaves null: see `ScanFile.firstRowId`. */
+/** Iceberg's row lineage, and Delta's row tracking. The engine fills in what a file leaves null: see `ScanFile.firstRowId`. */
 export const ROW_ID: Field = { id: 2147483540, name: "_row_id", type: { kind: "long" }, required: false };
 
 export const LAST_UPDATED: Field = {

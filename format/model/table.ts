@@ -11,6 +11,7 @@ import type { ChangeKind, FormatChange } from "./operation-traits";
 import type { DocumentRef, OutlineNode, Page, PageRequest, TableDocument } from "./outline";
 import type { Plan } from "./plan";
 import type { PruningReport } from "./pruning-report";
+import type { ResolvedField } from "./schema";
 import type { TableStatistics } from "./statistics";
 import type { TableChoices } from "./table-choices";
 import type { FormatName, TableRef, TableVersion } from "./version";
@@ -64,6 +65,8 @@ export interface Table extends QueryTable {
   /** Why no change of this kind can be made, or undefined if one can. It decides which commands menus show. */
   refusal(kind: ChangeKind): Refusal | undefined;
   choices(): TableChoices;
+  /** An id that is the same in every version that has the column, whatever its name there. */
+  columnId(column: ResolvedField): string;
   /** Throws, with the reason, for an illegal change. */
   plan(change: FormatChange, work: Work): Promise<Plan>;
 }

@@ -1,5 +1,6 @@
 // lakescope blame
 import { countText, instantText } from "../../format/base/display";
+import { pairingText } from "../../format/common/diff/pairing-text";
 import type { Blame } from "../../format/common/diff/types";
 import { blameOf } from "../../format/features/history/blame";
 import type { Work } from "../../format/model/work";
@@ -21,7 +22,8 @@ function blameLines({ commits, columns, searched: { passed, ruledOut, read }, wa
     ...commits.flatMap((found) => {
       const { id, timestampMs, operation, engine, user } = found.commit;
       const heading = [id, instantText(timestampMs), operation, user, engine].filter(Boolean).join("  ");
-      return [`${heading}: ${countsText(found)}`, ...rowLines(columns, found).map((line) => `  ${line}`), ""];
+      const counts = [countsText(found), found.updated > 0 && pairingText(found)].filter(Boolean).join(", ");
+      return [`${heading}: ${counts}`, ...rowLines(columns, found).map((line) => `  ${line}`), ""];
     }),
     `${commits.length === 0 ? "No commit" : countText(commits.length, "commit")} changed such rows. Of ${countText(passed + ruledOut + read, "commit")}, ${passed} changed no row, statistics ruled out ${ruledOut}, and ${read} had to be read.`,
     ...warnings.map((warning) => `Warning: ${warning}`),
@@ -47,6 +49,7 @@ export async function runBlame(
     const { columns, commits, ...rest } = blame;
     const listed = commits.map(({ commit: { id, timestampMs, operation, engine, user }, ...found }) => ({
       ...{ version: id, timestamp: new Date(timestampMs).toISOString(), operation, engine, user },
+      ...{ key: found.key, pairedBy: found.pairedBy },
       ...rowsJson(columns, found),
     }));
     printJsonLine({ commits: listed, ...rest });

@@ -1,6 +1,7 @@
 // lakescope diff
-import { bytesText, countText, listText } from "../../format/base/display";
+import { bytesText, countText } from "../../format/base/display";
 import { asTableError, invalid } from "../../format/base/errors";
+import { pairingText } from "../../format/common/diff/pairing-text";
 import type { SaveRows } from "../../format/common/diff/rows";
 import type { DefinitionChange, Diff, FileTally } from "../../format/common/diff/types";
 import { exportQuery, exportTarget } from "../../format/features/export/file";
@@ -48,13 +49,14 @@ function filesLine({ files }: Diff): string {
 }
 
 function diffLines(diff: Diff | TablesDiff): string[] {
-  const { from, to, key, inserted, deleted } = diff;
-  const hint = key.length === 0 && inserted > 0 && deleted > 0 ? " To pair updates, give --key." : "";
+  const { from, to, inserted, deleted } = diff;
+  const pairing = pairingText(diff);
+  const hint = pairing === undefined && inserted > 0 && deleted > 0 ? " To pair updates, give --key." : "";
   return [
     from === undefined ? `Up to ${to ?? "the empty table"}` : `From ${from} to ${to ?? "the empty table"}`,
     ...diff.definition.map(definitionLine),
     ...("files" in diff ? [filesLine(diff)] : []),
-    `Rows${key.length === 0 ? "" : `, by ${listText(key)}`}: ${countsText(diff)}.${hint}`,
+    `Rows${pairing === undefined ? "" : `, ${pairing}`}: ${countsText(diff)}.${hint}`,
     ...diff.warnings.map((warning) => `Warning: ${warning}`),
     ...(diff.rows.length === 0 ? [] : ["", ...rowLines(diff.columns, diff)]),
   ];

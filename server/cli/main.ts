@@ -75,7 +75,8 @@ const program = new Command("lakescope")
 
 const YES = "remove files without asking first";
 const QUARANTINE = "move orphans and vacuumed files to a hidden folder, from which they can be restored";
-const KEY = "the columns that identify a row, as a,b; by default, the identifier fields";
+const KEY =
+  "the columns that identify a row, as a,b, or '' to pair no rows; by default, the identifier fields, row ids or a unique column";
 
 program
   .command("sql")

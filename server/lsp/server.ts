@@ -43,6 +43,7 @@ const BROWSING = [
   protocol.blameRequest,
   protocol.explainRequest,
   protocol.whatIfRequest,
+  protocol.followColumnsRequest,
   protocol.enginesRequest,
   protocol.profileRequest,
   protocol.rowsRequest,

@@ -2,6 +2,7 @@
 import type { Operation } from "../../format/model/operation";
 import type { Page, PageRequest } from "../../format/model/outline";
 import type { Outcome } from "../../format/model/plan";
+import type { PinnedFilter } from "../../format/model/pinned";
 import type { Preview, PreviewRow } from "../../format/model/preview";
 import type { TableChoices } from "../../format/model/table-choices";
 import {
@@ -20,7 +21,7 @@ export interface PlanParams extends DialectParams {
   /** The plan will not be applied, so a read-only connection allows it too. */
   readonly dryRun?: boolean;
   /** Conditions that people query by. A preview of a new layout estimates what they would read. */
-  readonly filters?: readonly string[];
+  readonly filters?: readonly (string | PinnedFilter)[];
 }
 
 /** What pickers may offer for a change to this table. */

@@ -28,6 +28,7 @@ export type { ErrorCode, Refusal } from "../../format/base/errors";
 export type { SectionHeading, SectionName } from "../../format/features/files/data-file";
 export type * from "../../format/model/operation";
 export type * from "../../format/model/outline";
+export type { PinnedColumn, PinnedFilter } from "../../format/model/pinned";
 export type { Outcome } from "../../format/model/plan";
 export type * from "../../format/model/preview";
 export type { ResultColumn, ResultSet } from "../../format/model/result";

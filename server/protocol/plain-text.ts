@@ -4,6 +4,7 @@
 export * from "../../format/base/display";
 export * from "../../format/features/profile/text";
 export * from "../../format/model/cell-text";
+export { pairingText } from "../../format/common/diff/pairing-text";
 
 /** Notifications and input boxes turn `[label](command:…)` into a link. */
 export function withoutLinks(text: string): string {

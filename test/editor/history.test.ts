@@ -38,8 +38,9 @@ test("blame, from the grid's filter, names the bad commit, and a key pairs its u
   await ui.tab.getByText(/^50 rows/).waitFor();
   await ui.tab.getByRole("button", { name: /^Blame: / }).click();
   await ui.inFront("events: Blame");
-  await tally("50 inserted");
+  await button("Key: automatic").waitFor();
   await ui.pickKey("id");
+  await button("Key: id").waitFor();
   await tally("30 inserted", "20 updated");
   expect(await ui.tab.locator(".blamed .listing-name").allInnerTexts()).toEqual([bad]);
 });
@@ -72,7 +73,10 @@ test("the keys compare two commits, and a rollback's preview leads to what it gi
   await graph.press("Home");
   await tally("20 updated", "30 deleted");
   await graph.press("Shift+End");
+  await tally("7,000 inserted");
+  await ui.tab.getByLabel("Include the older commit").uncheck();
   await tally("6,000 inserted");
+  await ui.tab.getByLabel("Include the older commit").check();
   await graph.press("End");
   await tally("1,000 inserted");
   await button("Roll Back…").click();
@@ -88,7 +92,7 @@ test("two picked commits are reverted as a run", async () => {
   await commits()
     .nth(3)
     .click({ modifiers: ["Shift"] });
-  await tally("1,000 inserted");
+  await tally("2,000 inserted");
   await button("Revert the Run…").click();
   expect(await ui.preview.locator(".preview-text").innerText()).toMatch(/2,000 rows/);
   await ui.discard();

@@ -13,7 +13,7 @@ export function ExplainPage({ screen }: { readonly screen: QuestionScreen<"expla
   const { value, failure, status } = useLongRequest(
     "Checking which files the filter reads",
     (signal, report) => call("explain", { filter, at }, signal, report),
-    [screen.requestCount],
+    [screen.requestCount, filter],
   );
   const ask = (text: string): void => runCommand({ name: "explainFilter", filter: text, at });
   const { box, enter } = useFilterBox({ filter, failure, onApply: ask });

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ProposalText, WhatIf } from "../../../server/protocol";
+import type { LeftOutFilter, PinnedFilter, ProposalText, WhatIf } from "../../../server/protocol";
 import { bytesText, countText } from "../../../server/protocol/plain-text";
 import { IconButton, Warnings } from "../shared/controls";
 import { call, send } from "../shared/extension";
@@ -17,11 +17,16 @@ const FIELDS = [
 interface WhatIfProps {
   /** The table's current layout. */
   readonly layout: ProposalText;
-  readonly filters: readonly string[];
+  readonly filters: readonly PinnedFilter[];
   readonly onChanged: () => void;
 }
 
-function Forecasts({ filters, estimate }: { filters: readonly string[]; estimate?: WhatIf }): JSX.Element {
+interface ForecastsProps {
+  readonly filters: readonly PinnedFilter[];
+  readonly estimate?: WhatIf & { readonly leftOut: readonly LeftOutFilter[] };
+}
+
+function Forecasts({ filters, estimate }: ForecastsProps): JSX.Element {
   return (
     <table aria-label="Your filters">
       <thead>
@@ -37,18 +42,27 @@ function Forecasts({ filters, estimate }: { filters: readonly string[]; estimate
         </tr>
       </thead>
       <tbody>
-        {filters.map((filter) => {
+        {filters.map(({ text: filter }) => {
           const forecast = estimate?.filters.find((each) => each.filter === filter);
+          const leftOut = estimate?.leftOut.find((each) => each.filter === filter);
           return (
             <tr key={filter}>
               <th scope="row">
                 <code>{filter}</code>
               </th>
-              <td class="number">{forecast && loadText(forecast.now)}</td>
-              <td class="number">{forecast && loadText(forecast.after)}</td>
-              <td class="number">
-                {forecast && <span class={`chip ${forecast.verdict}`}>{forecast.verdict}</span>}
-              </td>
+              {leftOut ? (
+                <td colSpan={3} class="muted">
+                  Left out. {leftOut.reason}
+                </td>
+              ) : (
+                <>
+                  <td class="number">{forecast && loadText(forecast.now)}</td>
+                  <td class="number">{forecast && loadText(forecast.after)}</td>
+                  <td class="number">
+                    {forecast && <span class={`chip ${forecast.verdict}`}>{forecast.verdict}</span>}
+                  </td>
+                </>
+              )}
               <td class="forget">
                 <IconButton
                   icon="close"
@@ -76,7 +90,7 @@ function Estimate(props: Omit<WhatIfProps, "layout"> & { readonly proposal: Prop
   const { value, status } = useLongRequest(
     "Estimating",
     (signal, report) => call("whatIf", { proposal, filters }, signal, report),
-    [proposal, JSON.stringify(filters.toSorted())],
+    [proposal, JSON.stringify(filters.map(({ text }) => text).sort())],
   );
   const preview = async ({ changes }: WhatIf): Promise<void> => {
     const isDone = await call("previewChanges", { operations: changes.map(({ operation }) => operation) });

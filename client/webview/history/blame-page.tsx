@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Blame, BlamedCommit } from "../../../server/protocol";
-import { countText, numberText, shortInstantText } from "../../../server/protocol/plain-text";
+import { countText, numberText, pairingText, shortInstantText } from "../../../server/protocol/plain-text";
 import { selectorText } from "../shared/selector-text";
 import type { QuestionScreen } from "../../views/messages";
 import { Icon, IconButton, Warnings } from "../shared/controls";
@@ -10,7 +10,7 @@ import { FilterBox } from "../shared/filter-box";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
 import { useLongRequest } from "../shared/use-long-request";
-import { KeyButton, Tally, totalOf } from "./changes";
+import { CommitId, KeyButton, Tally, totalOf } from "./changes";
 
 /** The rows of all the commits, each after its commit's id. */
 function rowsOf({ columns, commits }: Blame, versionNoun: string): Rows {
@@ -40,39 +40,44 @@ function CommitItem({ found, canRevert }: { found: BlamedCommit; canRevert: bool
     <li>
       <Icon name="git-commit" />
       <strong>{operation}</strong>
-      <span class="listing-name">{id}</span>
+      <CommitId id={id} />
       <Tally counts={found} />
+      {found.updated > 0 && <span class="muted">{pairingText(found)}</span>}
       <span class="muted spacer">
         {[shortInstantText(timestampMs), engine, user].filter(Boolean).join(" · ")}
       </span>
-      <button onClick={() => runCommand({ name: "showChanges", at })}>Show Diff</button>
-      {canRevert && <button onClick={() => runCommand({ name: "revertCommit", at })}>Revert…</button>}
+      <span class="commit-actions">
+        <button onClick={() => runCommand({ name: "showChanges", at })}>Show Diff</button>
+        {canRevert && <button onClick={() => runCommand({ name: "revertCommit", at })}>Revert…</button>}
+      </span>
     </li>
   );
 }
 
 export function BlamePage({ screen }: { readonly screen: QuestionScreen<"blame"> }): JSX.Element {
   const { at, where, row, rowKey, versionNoun } = screen;
+  const isCleared = where === "" && row === undefined;
   const search = useLongRequest(
     "Searching the commits",
-    (signal, report) => call("blame", { at, where, row }, signal, report),
-    [screen.requestCount, JSON.stringify(rowKey)],
+    async (signal, report) => (isCleared ? undefined : call("blame", { at, where, row }, signal, report)),
+    [screen.requestCount, where, JSON.stringify(rowKey)],
   );
   const { value: blame, failure, status, retry } = search;
   const rows = useMemo(() => blame && rowsOf(blame, versionNoun), [blame]);
   return (
-    <main class="page">
+    <main class="page history-page">
       <header class="toolbar">
         <h1 class="question">Blame{at && ` up to ${selectorText(at, versionNoun)}`}</h1>
         <FilterBox
           filter={where ?? blame?.where ?? ""}
           failure={failure}
-          onApply={(text) => text !== "" && runCommand({ name: "blameRows", at, where: text })}
+          onApply={(text) => runCommand({ name: "blameRows", at, where: text })}
         />
-        <KeyButton columns={blame?.key ?? rowKey} />
+        <KeyButton chosen={rowKey} pairing={blame} />
         <IconButton icon="refresh" label="Search Again" onClick={retry} />
       </header>
       {status}
+      {isCleared && <p class="hint muted">Type a condition to find the commits that changed such rows.</p>}
       <Warnings warnings={blame?.warnings} />
       {blame && rows && (
         <>

@@ -4,6 +4,7 @@ import { shortInstantText } from "../../../server/protocol/plain-text";
 import type { TableScreen } from "../../views/messages";
 import { runCommand, send } from "../shared/extension";
 import { figureText } from "../grid/figure-text";
+import { CommitId } from "./changes";
 import { Chips } from "./graph";
 
 function Facts({ facts }: { facts: readonly (readonly [string, string | undefined])[] }): JSX.Element {
@@ -24,16 +25,13 @@ function Facts({ facts }: { facts: readonly (readonly [string, string | undefine
 
 interface CommitDetailsProps {
   readonly commit: GraphRow;
-  /** For the newer of two picked commits, the other. */
-  readonly older?: GraphRow;
   readonly screen: TableScreen;
 }
 
-export function CommitDetails({ commit, older, screen }: CommitDetailsProps): JSX.Element {
+export function CommitDetails({ commit, screen }: CommitDetailsProps): JSX.Element {
   const { id, isAncestor, isCurrent } = commit;
   const at = { kind: "version", id } as const;
   const identity = [
-    [screen.versionNoun, id],
     ["Time", shortInstantText(commit.timestampMs)],
     ["Engine", commit.engine],
     ["User", commit.user],
@@ -55,16 +53,6 @@ export function CommitDetails({ commit, older, screen }: CommitDetailsProps): JS
             Revert…
           </button>
         )}
-        {screen.canRevert && isAncestor && older?.isAncestor === true && (
-          <button
-            title="Undo the rows of both picked commits and of those between them, and keep later commits"
-            onClick={() =>
-              runCommand({ name: "revertCommit", at: { kind: "version", id: older.id }, through: at })
-            }
-          >
-            Revert the Run…
-          </button>
-        )}
         {screen.rollBackTitle !== undefined && !isCurrent && (
           <button
             title="Go back to this commit, and give up later ones"
@@ -74,6 +62,9 @@ export function CommitDetails({ commit, older, screen }: CommitDetailsProps): JS
           </button>
         )}
       </div>
+      <p>
+        {screen.versionNoun} <CommitId id={id} />
+      </p>
       <Facts facts={identity} />
       <Facts facts={commit.facts} />
     </section>

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Diff, FileTally, VersionRange } from "../../../server/protocol";
-import { bytesText, countText, numberText } from "../../../server/protocol/plain-text";
+import { bytesText, countText, numberText, pairingText } from "../../../server/protocol/plain-text";
 import type { HistoryContext, QuestionScreen } from "../../views/messages";
-import { call, runCommand } from "../shared/extension";
+import { call, runCommand, send } from "../shared/extension";
 import { Warnings, Icon } from "../shared/controls";
 import { changedRows, type Rows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
@@ -45,13 +45,19 @@ function filesText({ dataFiles, deleteFiles, bytes }: FileTally): string {
 function contentsOf(diff: Diff): Record<Part, Contents> {
   const { added, removed, read, list } = diff.files;
   const texts = (...names: string[]): Diff["columns"] => names.map((name) => ({ name, type: "string" }));
-  const isUnpaired = diff.key.length === 0 && diff.inserted > 0 && diff.deleted > 0;
+  const pairing = pairingText(diff);
+  const isUnpaired = pairing === undefined && diff.inserted > 0 && diff.deleted > 0;
+  const notes = [
+    `${countText(read, "file")} read`,
+    diff.updated > 0 && `Updates are paired ${pairing ?? ""}`,
+    isUnpaired && "Choose a key to see updates as updates",
+  ];
   return {
     rows: {
       title: "Changed Rows",
       total: totalOf(diff),
       rows: changedRows(diff),
-      note: `${countText(read, "file")} read${isUnpaired ? " · Choose a key to see updates as updates" : ""}`,
+      note: notes.filter(Boolean).join(" · "),
       whenEmpty: "No rows differ.",
     },
     files: {
@@ -132,14 +138,12 @@ export function DiffView(props: DiffViewProps): JSX.Element {
         {context.canBringBack && from !== undefined && diff !== undefined && diff.deleted > 0 && (
           <button
             title="Insert deleted rows again"
-            onClick={() =>
-              runCommand({ name: "bringBackRows", at: { kind: "version", id: from }, suggestion: where })
-            }
+            onClick={() => send("bringBack", { at: { kind: "version", id: from }, where, namedAt: range.to })}
           >
             Bring Back…
           </button>
         )}
-        <KeyButton columns={diff?.key ?? context.rowKey} />
+        <KeyButton chosen={context.rowKey} pairing={diff} />
         {children}
       </header>
       {status}
@@ -165,11 +169,15 @@ export function DiffPage({ screen }: { readonly screen: QuestionScreen<"diff"> }
   const [from, to] = [selectorText(range.from, versionNoun), selectorText(range.to, versionNoun)];
   const isOneCommit = range.includesFrom === true && from === to;
   return (
-    <main class="page">
+    <main class="page history-page">
       <header class="toolbar">
         <h1 class="question">
           <Icon name={isOneCommit ? "git-commit" : "git-compare"} />
-          {isOneCommit ? from : `${range.includesFrom === true ? "Before " : ""}${from} → ${to}`}
+          {isOneCommit
+            ? from
+            : range.includesFrom === true
+              ? `${from} to ${to}, both included`
+              : `${from} → ${to}`}
         </h1>
         <FilterBox
           filter={where ?? ""}

@@ -52,6 +52,8 @@ interface GraphProps {
   readonly pages: CommitPages;
   /** The selected rows: none, one or two. The arrow keys move the last one. */
   readonly picked: readonly number[];
+  /** Whether the commits between two selected ones are in the diff, as a run. */
+  readonly isRun: boolean;
   /** When this changes, the last selected row scrolls into view. */
   readonly pickCount: number;
   readonly onPick: (row: number | undefined, isSecond: boolean) => void;
@@ -77,12 +79,13 @@ export function Chips({ commit }: { readonly commit: GraphRow }): JSX.Element {
 }
 
 /** Draws only the commits in view, as the grid does its rows. */
-export function Graph({ pages, picked, pickCount, onPick }: GraphProps): JSX.Element {
+export function Graph({ pages, picked, isRun, pickCount, onPick }: GraphProps): JSX.Element {
   const { total = 0, laneCount = 1 } = pages.latest ?? {};
   const view = useViewport(total, 0);
   const visible = rowsInView(view.top, view.height, total);
   const [first, last] = [visible[0] ?? 0, visible.at(-1) ?? 0];
   const focus = picked.at(-1);
+  const idWidth = Math.max(0, ...visible.map((row) => pages.at(row)?.id.length ?? 0));
 
   useEffect(() => pages.want(first, last), [pages, first, last]);
   // The panes that a pick opens take room from the graph, and must not cover that commit.
@@ -121,12 +124,13 @@ export function Graph({ pages, picked, pickCount, onPick }: GraphProps): JSX.Ele
 
   const drawCommit = (row: number): JSX.Element => {
     const commit = pages.at(row);
+    const isInRun = isRun && row > Math.min(...picked) && row < Math.max(...picked);
     return (
       <div
         key={row}
         id={row === focus ? FOCUSED_ID : undefined}
         role="option"
-        class={`commit ${commit?.isAncestor === false ? "aside" : ""}`}
+        class={`commit ${commit?.isAncestor === false ? "aside" : isInRun ? "in-run" : ""}`}
         aria-selected={picked.includes(row)}
         aria-busy={commit === undefined}
         aria-posinset={row + 1}
@@ -146,7 +150,7 @@ export function Graph({ pages, picked, pickCount, onPick }: GraphProps): JSX.Ele
             </span>
             <span class="commit-engine muted">{commit.engine}</span>
             <span class="commit-time muted">{shortInstantText(commit.timestampMs).replace(" UTC", "")}</span>
-            <span class="commit-id muted" title={commit.id}>
+            <span class="commit-id muted" style={{ minWidth: `${idWidth}ch` }}>
               {commit.id}
             </span>
           </>

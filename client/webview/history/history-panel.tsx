@@ -10,6 +10,7 @@ import { CommitDetails } from "./commit-details";
 import { CommitPages } from "./commit-pages";
 import { DiffView } from "./diff-view";
 import { Graph } from "./graph";
+import { RangeBar } from "./range-bar";
 import { Trends } from "./trends";
 
 const DIFF_ROWS = 500;
@@ -25,12 +26,12 @@ function follow(pick: Picked, pages: CommitPages): void {
   if (row !== undefined) Object.assign(pick, { row, commit: pages.at(row) });
 }
 
-function rangeOf([newer, older]: readonly GraphRow[]): VersionRange | undefined {
+function rangeOf([newer, older]: readonly GraphRow[], isRun: boolean): VersionRange | undefined {
   if (newer === undefined) return undefined;
   return {
     from: { kind: "version", id: (older ?? newer).id },
     to: { kind: "version", id: newer.id },
-    includesFrom: older === undefined,
+    includesFrom: older === undefined || isRun,
   };
 }
 
@@ -61,11 +62,20 @@ export function HistoryPanel({ screen, isHidden }: { screen: TableScreen; isHidd
     setPicks({ picks: row === undefined ? [] : [...kept, { row }], pickCount: pickCount + 1 });
   };
   const commits = picks.toSorted((left, right) => left.row - right.row).flatMap(({ commit }) => commit ?? []);
-  const range = commits.length === picks.length ? rangeOf(commits) : undefined;
+  const [includesOlder, setIncludesOlder] = useState(true);
+  // Commits of different branches are not a run, and can only be compared.
+  const canBeRun = commits.length === 2 && commits.every(({ isAncestor }) => isAncestor);
+  const isRun = canBeRun && includesOlder;
+  const range = commits.length === picks.length ? rangeOf(commits, isRun) : undefined;
   const total = pages.latest?.total;
 
   return (
-    <section role="tabpanel" aria-label="History" class="page history-panel" inert={isHidden}>
+    <section
+      role="tabpanel"
+      aria-label="History"
+      class={`page history-page ${picks.length > 0 ? "has-pick" : ""}`}
+      inert={isHidden}
+    >
       {points === undefined
         ? pages.failure === undefined && <div class="trends-status">{trend.status}</div>
         : points.length > 0 && <Trends points={points} pickedId={picks.at(-1)?.commit?.id} onPick={onPick} />}
@@ -80,20 +90,29 @@ export function HistoryPanel({ screen, isHidden }: { screen: TableScreen; isHidd
       )}
       <div class="commits">
         <div class="sheet-grid">
-          <Graph pages={pages} picked={picks.map(({ row }) => row)} pickCount={pickCount} onPick={onPick} />
+          <Graph
+            pages={pages}
+            picked={picks.map(({ row }) => row)}
+            isRun={isRun}
+            pickCount={pickCount}
+            onPick={onPick}
+          />
           {total === 0 && <p class="empty">The table has no commits yet.</p>}
         </div>
         {picks.length > 0 && (
           <aside class="commit-details" aria-label="Commit" tabIndex={0}>
             <IconButton icon="close" label="Close (Escape)" onClick={() => onPick(undefined)} />
-            {commits.map((commit, index) => (
-              <CommitDetails key={commit.id} commit={commit} older={commits[index + 1]} screen={screen} />
+            {commits.map((commit) => (
+              <CommitDetails key={commit.id} commit={commit} screen={screen} />
             ))}
           </aside>
         )}
       </div>
       {picks.length > 0 ? (
         <div class="commit-diff">
+          {range !== undefined && commits.length === 2 && (
+            <RangeBar screen={screen} range={range} onInclude={canBeRun ? setIncludesOlder : undefined} />
+          )}
           {range !== undefined && (
             <DiffView context={screen} range={range} limit={DIFF_ROWS}>
               <IconButton
@@ -107,7 +126,7 @@ export function HistoryPanel({ screen, isHidden }: { screen: TableScreen; isHidd
       ) : (
         <footer class="status">
           {total !== undefined &&
-            `${countText(total, "commit")} · Times are in UTC · Pick one for its diff, and a second with Shift to compare them`}
+            `${countText(total, "commit")} · Times are in UTC · Pick one for its diff, and a second with Shift for a run`}
         </footer>
       )}
     </section>

@@ -17,7 +17,12 @@ export interface FileTally {
   readonly bytes: number;
 }
 
-export interface Diff extends ChangedRows {
+/** What paired removed and added rows as updates: the first of these that there is. */
+export interface Pairing extends Pick<ChangedRows, "key"> {
+  readonly pairedBy: "key" | "identifier-fields" | "row-id" | "unique-column" | "none";
+}
+
+export interface Diff extends ChangedRows, Pairing {
   /** Absent before the first commit. */
   readonly from?: string;
   readonly to?: string;
@@ -33,11 +38,12 @@ export interface Diff extends ChangedRows {
   readonly warnings: readonly string[];
 }
 
-export interface BlamedCommit extends Omit<ChangedRows, "key" | "columns"> {
+/** With no key, each commit has a pairing of its own. */
+export interface BlamedCommit extends Omit<ChangedRows, "columns">, Pairing {
   readonly commit: CommitDetails;
 }
 
-export interface Blame extends Pick<ChangedRows, "key" | "columns"> {
+export interface Blame extends Pick<ChangedRows, "columns">, Pairing {
   /** The condition that was searched for. */
   readonly where: string;
   /** Newest first. */

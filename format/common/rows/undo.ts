@@ -1,5 +1,5 @@
 // Reverting commits, and restoring deleted rows. Both match rows by value, so they still work after a compaction.
-import { countText, instantText, listText } from "../../base/display";
+import { countText, listText } from "../../base/display";
 import { TableError, invalid, present, unsupported } from "../../base/errors";
 import {
   type RowChanges,
@@ -12,9 +12,7 @@ import {
   ensureNoVariantNulls,
   findRowChanges,
   findUndoChanges,
-  keyIdentity,
   pairedRows,
-  rowIdentity,
 } from "../../engine";
 import type {
   ComparedColumns,
@@ -22,37 +20,21 @@ import type {
   TableDefinition,
   FileDiff,
   History,
-  HistoryCommit,
 } from "../../model/history";
 import { offerOf } from "../../model/offer";
 import type { OperationOf, VersionSelector } from "../../model/operation";
-import { ANY_ROW, type Predicate } from "../../model/predicate";
+import { ANY_ROW } from "../../model/predicate";
 import { addNotes } from "../../model/preview-notes";
 import { nameOf } from "../../model/schema";
 import type { Table } from "../../model/table";
-import type { TableVersion } from "../../model/version";
 import type { Work } from "../../model/work";
 import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { definitionChanges, droppedColumns } from "../diff/definition";
-import {
-  filterOn,
-  firstRows,
-  headingOf,
-  keyIdsOf,
-  pairingWarnings,
-  rowText,
-  totalOf,
-  transactionWarnings,
-} from "../diff/rows";
-
-const ROWS_SHOWN = 3;
+import { filterOn, headingOf, keyIdsOf, pairingWarnings, totalOf, transactionWarnings } from "../diff/rows";
+import { commitText, ensureNoLaterChange } from "./later-commits";
 
 function versionNoun({ format }: Pick<Table, "format">): string {
   return format === "iceberg" ? "snapshot" : "version";
-}
-
-function commitText({ id, operation, description, timestampMs }: TableVersion): string {
-  return `${id} (${[operation, description, instantText(timestampMs)].filter(Boolean).join(", ")})`;
 }
 
 /** Refuses rows that could not be put back as they were. */
@@ -100,45 +82,6 @@ function ensureReversible({ startsAfresh }: VersionComparison, version: string):
     );
 }
 
-interface RevertedRows {
-  readonly title: string;
-  readonly columns: ComparedColumns;
-  readonly keyIds: readonly number[];
-  /** A query from `changedRows`. */
-  readonly rows: string;
-  /** A predicate that all of those rows satisfy. */
-  readonly bounds: Predicate;
-}
-
-/** Refuses the revert if a later commit changed any of the same rows. */
-async function ensureNoLaterChange(
-  session: Session,
-  table: Table,
-  reverted: RevertedRows,
-  commit: HistoryCommit,
-): Promise<void> {
-  const { columns, keyIds, rows, bounds } = reverted;
-  const difference = await commit.differ(bounds, session.signal);
-  if (difference.before.files.length + difference.after.files.length === 0) return;
-  const fields = withSqlNames(columns.fields);
-  const row = rowIdentity(fields);
-  const key = keyIds.length > 0 ? keyIdentity(fields, keyIds) : row;
-  // Adding an identical row again, as a job that ran twice does, is not a conflict.
-  const clashing = `SELECT * FROM (${await changedRows(session, fields, difference)})
-    WHERE ${key} IN (SELECT ${key} FROM (${rows}))
-    AND NOT (sign > 0 AND ${row} IN (SELECT ${row} FROM (${rows}) WHERE sign > 0))`;
-  const pairs = pairedRows(session, fields, clashing, keyIds);
-  const count = totalOf(await countPairs(session, pairs));
-  if (count === 0) return;
-  const examples = (await firstRows(session, columns, pairs, ROWS_SHOWN)).map(
-    (each) => `${each.change} ${rowText(columns, each)}`,
-  );
-  throw invalid(
-    `The later ${versionNoun(table)} ${commitText(commit.version)} changed ${countText(count, "row")} of those that ${reverted.title} did: it ${examples.join("; ")}${count > examples.length ? "; …" : ""}.`,
-    `Nothing was changed. See them all in the diff of ${commit.version.id}. Revert that commit along with this one, or correct the rows with UPDATE or MERGE.`,
-  );
-}
-
 async function findRevert(
   session: Session,
   subject: RowChangeTarget,
@@ -182,11 +125,8 @@ async function findRevert(
   const bounds = await boundingPredicate(session, withSqlNames(columns.fields), rows, keyIds);
 
   const later = commits.slice(end + 1);
-  for (const [index, commit] of (totalOf(counts) === 0 ? [] : later).entries()) {
-    work.report({ message: "Checking the later commits", fraction: index / later.length });
-    if (commit.changesRows)
-      await ensureNoLaterChange(session, table, { title, columns, keyIds, rows, bounds }, commit);
-  }
+  if (totalOf(counts) > 0)
+    await ensureNoLaterChange(session, history, { noun, title, columns, keyIds, rows, bounds }, later, work);
 
   const { key: names } = headingOf(columns, keyIds);
   const [was, is] = await columns.definitions(work.signal);

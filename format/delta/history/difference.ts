@@ -1,6 +1,7 @@
 // The files that differ between two versions, prepared so that both sides are read with one schema.
 import type { Predicate } from "../../model/predicate";
 import type { FileDiff, FileChange, VersionFiles } from "../../model/history";
+import { ROW_ID } from "../../model/scan";
 import { canHold, retypedFields } from "../../common/diff/definition";
 import {
   type Field,
@@ -12,7 +13,7 @@ import {
   mapFields,
   nameOf,
 } from "../../model/schema";
-import { type LogFile, type TableMetadata, bytesOf } from "../log/actions";
+import { type LogFile, type TableMetadata, bytesOf, memberOf } from "../log/actions";
 import { physicalName } from "../log/schema";
 import type { DeltaSource } from "../log/source";
 import { recordCount } from "../log/values";
@@ -59,6 +60,18 @@ export function widenedFor(view: TableMetadata, other: TableMetadata): TableMeta
   return { ...view, fields };
 }
 
+/** The hidden column in which a row that was updated or copied keeps its id. Undefined unless rows are tracked. */
+function rowIdColumn({ configuration }: TableMetadata): Field | undefined {
+  const name = configuration.get("delta.rowTracking.materializedRowIdColumnName");
+  const isEnabled = configuration.get("delta.enableRowTracking")?.toLowerCase() === "true";
+  return isEnabled && name !== undefined ? { ...ROW_ID, name } : undefined;
+}
+
+function baseRowId(file: LogFile): bigint | undefined {
+  const id = memberOf(file, "baseRowId");
+  return typeof id === "bigint" || (typeof id === "number" && Number.isInteger(id)) ? BigInt(id) : undefined;
+}
+
 async function sideOf(
   source: DeltaSource,
   { version, metadata: own, files: all }: FileSet,
@@ -80,11 +93,15 @@ async function sideOf(
 
   const kept = all.filter((file) => fileMightMatch(file, filter, metadata));
   await ensureNotVacuumed(source, version, kept, signal);
+  const rowIds = rowIdColumn(own);
   return {
     side: {
       storage: source.storage,
-      identify: columnIdentifier(fields, mapping),
-      files: kept.map((file) => scanFileOf(source, file, metadata)),
+      identify: columnIdentifier(rowIds === undefined ? fields : [...fields, rowIds], mapping),
+      files: kept.map((file) => ({
+        ...scanFileOf(source, file, metadata),
+        firstRowId: rowIds && baseRowId(file),
+      })),
     },
     kept,
     retyped: kept.length === 0 ? [] : retyped.map(nameOf),

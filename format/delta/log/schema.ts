@@ -20,6 +20,7 @@ import {
   type LeafType,
   MAX_DECIMAL_PRECISION,
   NO_FIELD_ID,
+  type ResolvedField,
   allFields,
   leafFields,
   mapChildren,
@@ -166,6 +167,11 @@ export function parseSchema(schemaString: string, mode: MappingMode): Field[] {
 export function physicalName(field: Field, mode: MappingMode): string {
   const name = columnMetadata(field)[PHYSICAL_NAME];
   return mode !== "none" && typeof name === "string" ? name : field.name;
+}
+
+/** Unlike a mapping id, this exists before column mapping is turned on, and stays the same afterwards. */
+export function physicalPath({ field, ancestors }: ResolvedField): string {
+  return JSON.stringify([...ancestors, field].map((each) => physicalName(each, "name")));
 }
 
 function typeToJson(type: DataType): Json {

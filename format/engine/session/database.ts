@@ -108,7 +108,8 @@ async function keptOrNewDatabase(): Promise<Database> {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     // It hands a cast to the CSV reader, where a TRY_CAST fails in place of giving null.
-    disabled_optimizers: "type_pushdown",
+    // common_subplan loses rows where two branches of a union filter the same join, and statistics decide one filter.
+    disabled_optimizers: "type_pushdown,common_subplan",
     // A file may have changed by the next request, and a partial copy may have been filled in.
     enable_external_file_cache: "false",
     memory_limit: limit,

@@ -4,7 +4,6 @@ import { asTableError, invalid } from "../../base/errors";
 import {
   filterOn,
   headingOf,
-  keyIdsOf,
   pairingWarnings,
   retypedWarnings,
   totalOf,
@@ -17,6 +16,7 @@ import { ANY_ROW } from "../../model/predicate";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { compareRows } from "./diff";
+import { automaticMethod, chooseKey } from "./pairing";
 import { conditionFor } from "./row-condition";
 
 const ROWS_PER_COMMIT = 20;
@@ -26,7 +26,8 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
   if (options.limit < 1) throw invalid("With a limit of 0, no commit is searched.", "Give 1 or more.");
   const history = await table.history();
   const ancestry = await history.ancestry(options.at, undefined, work);
-  const keyIds = keyIdsOf(ancestry, options.key);
+  const chosen = await chooseKey(table, ancestry, options.key, signal);
+  const { keyIds, isAutomatic } = chosen;
   const heading = headingOf(ancestry, keyIds);
   const where =
     options.row === undefined ? (options.where ?? "") : conditionFor(ancestry.fields, keyIds, options.row);
@@ -40,7 +41,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
     throw invalid("There is no condition.", "Say which rows to look for, as in id = 7.");
 
   const searched = { passed: 0, ruledOut: 0, read: 0 };
-  const warnings = new Set<string>();
+  const warnings = new Set(chosen.warnings);
   async function search(commit: HistoryCommit): Promise<Omit<BlamedCommit, "commit"> | undefined> {
     const pruned = commit.changesRows ? await commit.differ(predicate, signal) : undefined;
     const isRuledOut = pruned === undefined || pruned.before.files.length + pruned.after.files.length === 0;
@@ -50,9 +51,10 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
     let found = await compareRows(session, ancestry, pruned, { ...query, keyIds: [] });
     if (totalOf(found) === 0) return undefined;
     // The old or new row of an update may be in a file that the condition pruned.
-    const whole = keyIds.length === 0 ? undefined : await commit.differ(ANY_ROW, signal);
-    if (whole !== undefined && whole.before.files.length > 0 && whole.after.files.length > 0)
-      found = await compareRows(session, ancestry, whole, { ...query, keyIds });
+    const whole = keyIds.length > 0 || isAutomatic ? await commit.differ(ANY_ROW, signal) : undefined;
+    const hasBothSides = whole !== undefined && whole.before.files.length > 0 && whole.after.files.length > 0;
+    if (hasBothSides && (!isAutomatic || automaticMethod(whole) !== undefined))
+      found = await compareRows(session, ancestry, whole, { ...query, keyIds, isAutomatic });
     for (const warning of [
       ...pairingWarnings(heading.key, found.hasSharedKeys),
       ...retypedWarnings(pruned.retyped),
@@ -60,7 +62,7 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
     ])
       warnings.add(warning);
     const { inserted, deleted, updated, rows } = found;
-    return { inserted, deleted, updated, rows };
+    return { inserted, deleted, updated, rows, ...(found.automatic ?? chosen.pairing) };
   }
 
   const commits: BlamedCommit[] = [];
@@ -91,5 +93,5 @@ export async function blameOf(table: Table, options: BlameOptions, work: Work): 
     );
   if (ancestry.isTruncated)
     warnings.add("The table's earliest commits have been cleaned up, and were not searched.");
-  return { where, ...heading, commits, searched, warnings: [...warnings] };
+  return { where, ...heading, ...chosen.pairing, commits, searched, warnings: [...warnings] };
 }

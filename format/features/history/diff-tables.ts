@@ -9,19 +9,28 @@ import {
   filterOn,
   firstRows,
   headingOf,
-  keyIdsOf,
   pairingWarnings,
 } from "../../common/diff/rows";
 import type { Diff } from "../../common/diff/types";
-import { type Session, countPairs, netRows, openSession, pairedRows, readLiveRows } from "../../engine";
+import {
+  type Session,
+  countPairs,
+  findUniqueColumn,
+  netRows,
+  openSession,
+  pairedRows,
+  readLiveRows,
+} from "../../engine";
 import type { DiffOptions, TableDefinition } from "../../model/history";
 import type { VersionSelector } from "../../model/operation";
 import { ANY_ROW } from "../../model/predicate";
+import type { ScanFile } from "../../model/scan";
 import { type Field, byName, fieldByPath, isNested, mapChildren, typeText } from "../../model/schema";
 import type { Table } from "../../model/table";
 import type { TableState } from "../../model/version";
 import type { Work } from "../../model/work";
 import { cast, withSqlNames } from "../../sql/duckdb/sql-text";
+import { chooseKey, isSearchable } from "./pairing";
 
 export interface Side {
   /** What to call it. */
@@ -82,10 +91,10 @@ function definitionOf(
 async function signedRows(
   session: Session,
   state: TableState,
+  files: readonly ScanFile[],
   shared: readonly SharedColumn[],
   side: "first" | "second",
 ): Promise<string> {
-  const files = await collect(state.files(ANY_ROW, session.signal));
   const { sql } = await readLiveRows(
     session,
     state,
@@ -119,19 +128,30 @@ export async function diffOfTables(
   const identifiers = second.table.choices().identifierFields ?? [];
   const ownKey = identifiers.flatMap((path) => fieldByPath(fields, path)?.field.id ?? []);
   const columns = { fields, keyIds: ownKey.length === identifiers.length ? ownKey : [] };
-  const keyIds = keyIdsOf(columns, key);
+  const chosen = await chooseKey(second.table, columns, key, signal);
 
   report({ message: "Comparing rows" });
   await using session = await openSession(signal, scope);
   const { sql: condition } = await filterOn(session, second.table.storage, columns, where);
+  const [oldFiles, newFiles] = [
+    await collect(before.files(ANY_ROW, signal)),
+    await collect(after.files(ANY_ROW, signal)),
+  ];
   const [removed, added] = [
-    await signedRows(session, before, shared, "first"),
-    await signedRows(session, after, shared, "second"),
+    await signedRows(session, before, oldFiles, shared, "first"),
+    await signedRows(session, after, newFiles, shared, "second"),
   ];
   const sides = { removed: [removed], added: [added], none: `${added} WHERE false` };
-  // Perhaps only one of an update's two rows matches, so with a key the condition is applied after pairing.
-  const [early, late] = keyIds.length > 0 ? [undefined, condition] : [condition, undefined];
+  // Row ids mean nothing across tables, so only a unique column can stand in for a key.
+  const searches = chosen.isAutomatic && isSearchable(oldFiles, newFiles);
+  // Perhaps only one of an update's two rows matches, so the condition is applied after pairing.
+  const [early, late] =
+    chosen.keyIds.length > 0 || searches ? [undefined, condition] : [condition, undefined];
   const changed = await netRows(session, withSqlNames(fields), sides, early);
+  const column = searches
+    ? await findUniqueColumn(session, fields, changed, () => Promise.resolve([removed, added]))
+    : undefined;
+  const keyIds = column === undefined ? chosen.keyIds : [column.id];
   const table = session.uniqueName("pairs");
   await session.run(`CREATE TABLE ${table} AS ${pairedRows(session, fields, changed, keyIds, late)}`);
   const pairs = `FROM ${table}`;
@@ -148,6 +168,7 @@ export async function diffOfTables(
     from: first.name,
     to: second.name,
     ...heading,
+    pairedBy: column === undefined ? chosen.pairing.pairedBy : "unique-column",
     ...counts,
     rows: await firstRows(session, columns, pairs, limit),
     definition: definitionChanges(definitionOf(first, before, ids), definitionOf(second, after, ids)),

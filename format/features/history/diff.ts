@@ -8,27 +8,31 @@ import {
   filterOn,
   firstRows,
   headingOf,
-  keyIdsOf,
   pairingWarnings,
   retypedWarnings,
   transactionWarnings,
 } from "../../common/diff/rows";
 import type { ChangedRow } from "../../model/preview";
-import type { Diff, FileTally } from "../../common/diff/types";
+import type { Diff, FileTally, Pairing } from "../../common/diff/types";
 import {
   type PairCounts,
   type Session,
   changedRows,
   countPairs,
+  findUniqueColumn,
   openSession,
+  pairedByRowId,
   pairedRows,
+  readLiveRows,
 } from "../../engine";
-import type { ComparedColumns, DiffOptions, FileDiff, FileChange } from "../../model/history";
+import type { ComparedColumns, DiffOptions, FileDiff, FileChange, VersionFiles } from "../../model/history";
 import { ANY_ROW } from "../../model/predicate";
 import { hasDeletes } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { VersionRange } from "../../model/version";
 import type { Work } from "../../model/work";
+import { withSqlNames } from "../../sql/duckdb/sql-text";
+import { automaticMethod, chooseKey } from "./pairing";
 
 const MAX_FILES_LISTED = 1000;
 
@@ -36,6 +40,8 @@ interface ComparedRows extends PairCounts {
   readonly rows: readonly ChangedRow[];
   readonly hasSharedKeys: boolean;
   readonly filesRead: number;
+  /** What paired the rows, if it was found and not given. */
+  readonly automatic?: Pairing;
 }
 
 /** If whole files were only added or only removed, metadata gives the counts, and only the first files need reading. */
@@ -57,27 +63,68 @@ function countedByMetadata(
   };
 }
 
-/** `condition` is in DuckDB's SQL. If there is a key, `difference` must not have been pruned by the condition. */
+interface RowQuery {
+  readonly keyIds: readonly number[];
+  /** Whether to pair rows by their row ids or a unique column, for want of a key. */
+  readonly isAutomatic?: boolean;
+  /** In DuckDB's SQL. If rows are paired, the files must not have been pruned by it. */
+  readonly condition?: string;
+  readonly limit: number;
+  readonly save?: SaveRows;
+}
+
+/** A query from `pairedRows`. */
+async function findPairs(
+  session: Session,
+  { fields }: ComparedColumns,
+  difference: FileDiff,
+  { keyIds, isAutomatic = false, condition }: RowQuery,
+): Promise<{ sql: string; isPaired: boolean; automatic?: Pairing }> {
+  const { before, after } = difference;
+  const method = isAutomatic ? automaticMethod(difference) : undefined;
+  if (method === "row-id") {
+    const sql = await pairedByRowId(session, fields, difference, condition);
+    return { sql, isPaired: true, automatic: { key: [], pairedBy: method } };
+  }
+  const given = before.files.length > 0 && after.files.length > 0 ? keyIds : [];
+  // Perhaps only one of an update's two rows matches, so the condition is applied after pairing.
+  const [early, late] =
+    given.length > 0 || method !== undefined ? [undefined, condition] : [condition, undefined];
+  const changed = await changedRows(session, fields, difference, early);
+  const rowsOf = async (side: VersionFiles): Promise<string> =>
+    (await readLiveRows(session, side, side.files, withSqlNames(fields))).sql;
+  const column =
+    method &&
+    (await findUniqueColumn(session, fields, changed, async () => [
+      await rowsOf(before),
+      await rowsOf(after),
+    ]));
+  const ids = column === undefined ? given : [column.id];
+  return {
+    sql: pairedRows(session, fields, changed, ids, late),
+    isPaired: ids.length > 0,
+    automatic: column && { key: [column.name], pairedBy: "unique-column" },
+  };
+}
+
 export async function compareRows(
   session: Session,
   columns: ComparedColumns,
   difference: FileDiff,
-  {
-    keyIds,
-    condition,
-    limit,
-    save,
-  }: { keyIds: readonly number[]; condition?: string; limit: number; save?: SaveRows },
+  query: RowQuery,
 ): Promise<ComparedRows> {
+  const { condition, limit, save } = query;
   const known =
     condition === undefined && save === undefined ? countedByMetadata(difference, limit) : undefined;
   const { before, after } = known?.first ?? difference;
-  const pairedBy = before.files.length > 0 && after.files.length > 0 ? keyIds : [];
-  // Perhaps only one of an update's two rows matches, so with a key the condition is applied after pairing.
-  const [early, late] = pairedBy.length > 0 ? [undefined, condition] : [condition, undefined];
-  const changed = await changedRows(session, columns.fields, { before, after }, early);
-  let pairs = pairedRows(session, columns.fields, changed, pairedBy, late);
-  if (pairedBy.length > 0 && limit > 0) {
+  const { sql, isPaired, automatic } = await findPairs(
+    session,
+    columns,
+    { ...difference, before, after },
+    query,
+  );
+  let pairs = sql;
+  if (isPaired && limit > 0) {
     // The pairs are read twice, to count and to show them, and pairing is the costly part.
     const table = session.uniqueName("pairs");
     await session.run(`CREATE TABLE ${table} AS ${pairs}`);
@@ -88,6 +135,7 @@ export async function compareRows(
     ...(known === undefined ? await countPairs(session, pairs) : { ...known.counts, hasSharedKeys: false }),
     rows: limit === 0 ? [] : await firstRows(session, columns, pairs, limit),
     filesRead: new Set([...before.files, ...after.files].map(({ location }) => location)).size,
+    automatic,
   };
 }
 
@@ -110,21 +158,29 @@ export async function diffOf(
   report({ message: "Comparing files" });
   const history = await table.history();
   const comparison = await history.compare(range, "newer", signal);
-  const keyIds = keyIdsOf(comparison, key);
+  const chosen = await chooseKey(table, comparison, key, signal);
+  const { keyIds } = chosen;
   await using session = await openSession(signal, scope);
   const filter = await filterOn(session, table.storage, comparison, where);
   const whole = await comparison.differ(ANY_ROW, signal);
-  const isPruned = filter.sql !== undefined && keyIds.length === 0;
+  const isAutomatic = chosen.isAutomatic && automaticMethod(whole) !== undefined;
+  const isPruned = filter.sql !== undefined && keyIds.length === 0 && !isAutomatic;
   const difference = isPruned ? await comparison.differ(filter.predicate, signal) : whole;
   const [before, after] = await comparison.definitions(signal);
 
   report({ message: "Comparing rows" });
-  const { hasSharedKeys, filesRead, ...rows } = await compareRows(session, comparison, difference, {
-    keyIds,
-    condition: filter.sql,
-    limit,
-    save,
-  });
+  const { hasSharedKeys, filesRead, automatic, ...rows } = await compareRows(
+    session,
+    comparison,
+    difference,
+    {
+      keyIds,
+      isAutomatic,
+      condition: filter.sql,
+      limit,
+      save,
+    },
+  );
   const heading = headingOf(comparison, keyIds);
   const isOneCommit = range.includesFrom === true && isDeepStrictEqual(range.from, range.to);
   const transaction =
@@ -139,6 +195,7 @@ export async function diffOf(
     from: comparison.fromId,
     to: comparison.toId,
     ...heading,
+    ...(automatic ?? chosen.pairing),
     ...rows,
     definition: before === undefined ? [] : definitionChanges(before, after),
     files: {
@@ -148,6 +205,7 @@ export async function diffOf(
       list: whole.changes.slice(0, MAX_FILES_LISTED),
     },
     warnings: [
+      ...chosen.warnings,
       ...pairingWarnings(heading.key, hasSharedKeys),
       ...retypedWarnings(whole.retyped),
       ...transactionWarnings(transaction).map((warning) => warning + (remedy ?? "")),

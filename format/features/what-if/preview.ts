@@ -2,13 +2,14 @@
 import { filesAndSizeText } from "../../base/display";
 import { TableError } from "../../base/errors";
 import { partitioningSql } from "../../common/layout-sql";
-import { openSession, prepareFilter } from "../../engine";
 import type { LayoutProposal } from "../../model/layout-proposal";
 import type { Operation, PartitionFieldDefinition, Term } from "../../model/operation";
+import type { PinnedFilter } from "../../model/pinned";
 import type { Preview } from "../../model/preview";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import type { FilterForecast } from "./types";
+import { usableFilters } from "./usable-filters";
 import { whatIf } from "./what-if";
 
 function partitioningWithout(table: Table, dropped?: Term): PartitionFieldDefinition[] {
@@ -55,44 +56,29 @@ function forecastText({ filter, now, after }: FilterForecast): string {
   return `${filter} reads ${filesAndSizeText(now)} now, and would read about ${filesAndSizeText(after)}.`;
 }
 
-/** Leaves out invalid filters: a remembered one may name a column that has since been dropped. */
-async function usableFilters(
-  table: Table,
-  filters: readonly string[],
-  { signal, scope }: Work,
-): Promise<string[]> {
-  const state = await table.stateAt(undefined, signal);
-  const usable: string[] = [];
-  for (const filter of new Set(filters)) {
-    await using session = await openSession(signal, scope);
-    try {
-      if ((await prepareFilter(session, state, filter)).sql !== undefined) usable.push(filter);
-    } catch (error) {
-      if (!(error instanceof TableError && ["invalid", "unsupported"].includes(error.code))) throw error;
-    }
-  }
-  return usable;
-}
-
 /** Lines to add to a plan's preview. There are none without filters, and an estimate that fails never stops the change. */
 export async function estimateLines(
   table: Table,
   operation: Operation,
-  filters: readonly string[],
+  filters: readonly (string | PinnedFilter)[],
   work: Work,
 ): Promise<Pick<Preview, "details" | "warnings">> {
   const none = { details: [], warnings: [] };
   const proposal = filters.length === 0 ? undefined : proposalOf(table, operation);
   if (proposal === undefined) return none;
   try {
-    const usable = await usableFilters(table, filters, work);
-    if (usable.length === 0) return none;
+    const { usable, leftOut } = await usableFilters(table, filters, work);
+    const omissions = leftOut.map(
+      ({ filter, reason }) => `The filter ${filter} is left out of the estimate. ${reason}`,
+    );
+    if (usable.length === 0) return { details: omissions, warnings: [] };
     const estimate = await whatIf(table, { proposal, filters: usable }, work);
     const worse = estimate.filters.filter(({ verdict }) => verdict === "worse");
     return {
       details: [
         `Once every file is rewritten, the table would have about ${filesAndSizeText(estimate.table.after)}.`,
         ...estimate.filters.filter((forecast) => !worse.includes(forecast)).map(forecastText),
+        ...omissions,
       ],
       warnings: [
         ...worse.map((forecast) => `A filter gets worse: ${forecastText(forecast)}`),

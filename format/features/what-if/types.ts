@@ -14,6 +14,12 @@ export interface FilterForecast extends Forecast {
   readonly verdict: "better" | "same" | "worse";
 }
 
+/** A remembered filter that no longer fits the table's columns. */
+export interface LeftOutFilter {
+  readonly filter: string;
+  readonly reason: string;
+}
+
 export interface WhatIf {
   readonly versionId?: string;
   readonly targetFileBytes: number;

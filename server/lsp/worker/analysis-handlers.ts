@@ -4,7 +4,7 @@ import { versionSelectorSchema } from "../../../format/model/operation";
 import type { Cell } from "../../../format/model/value";
 import * as protocol from "../../protocol";
 import type { TableService } from "../../service/service";
-import { MAX_ROWS, dialect, filters, page, table, text, version } from "./params";
+import { MAX_ROWS, dialect, filters, page, pinnedColumn, pinnedFilter, table, text, version } from "./params";
 import { type Answer, answeringInDialect } from "./responder";
 
 const MAX_COMMITS = 1000;
@@ -13,7 +13,7 @@ const commits = z.number().int().min(1).max(MAX_COMMITS);
 const changedRows = z.object({
   ...table,
   ...dialect,
-  key: z.array(z.string().min(1)).optional(),
+  key: z.array(z.union([z.string().min(1), pinnedColumn])).optional(),
   where: text,
 });
 const diff = changedRows.extend({
@@ -26,6 +26,13 @@ const blame = changedRows.extend({ at: version, row: z.array(z.custom<Cell>()).o
 const graph = z.object({ ...table, ...page, limit: commits, revision: text });
 const explanation = z.object({ ...table, ...dialect, filter: z.string(), at: version });
 const profile = z.object({ ...table, at: version, source: z.enum(["statistics", "rows"]) });
+const pins = z.object({
+  ...table,
+  ...dialect,
+  at: version,
+  key: z.array(pinnedColumn).optional(),
+  filters: z.array(pinnedFilter),
+});
 const proposal = z.object({ partitionBy: text, sortBy: text, zorderBy: text, targetSize: text });
 
 export function answerAnalysis(answer: Answer, service: TableService): void {
@@ -57,13 +64,27 @@ export function answerAnalysis(answer: Answer, service: TableService): void {
     async (params, work) => {
       const { parseProposal } = await import("../../../format/common/layout-sql");
       const { whatIf } = await import("../../../format/features/what-if/what-if");
+      const { usableFilters } = await import("../../../format/features/what-if/usable-filters");
       const opened = await service.open(params.table);
-      return whatIf(opened, { proposal: parseProposal(params.proposal), filters: params.filters }, work);
+      const { usable, leftOut } = await usableFilters(opened, params.filters, work);
+      return {
+        ...(await whatIf(opened, { proposal: parseProposal(params.proposal), filters: usable }, work)),
+        leftOut,
+      };
     },
   );
   answer(protocol.profileRequest, profile, async (params, work) => {
     const { profileOf } = await import("../../../format/features/profile/profile");
     return profileOf(await service.open(params.table), params, work);
+  });
+  answerSql(protocol.followColumnsRequest, pins, async (params, { signal, scope }) => {
+    const { followColumn, followFilter } = await import("../../../format/common/diff/pinned");
+    const opened = await service.open(params.table);
+    const { fields } = await opened.stateAt(params.at, signal);
+    return {
+      key: params.key?.map((column) => followColumn(opened, fields, column)),
+      filters: params.filters.map((filter) => followFilter(opened, fields, filter, scope?.dialect)),
+    };
   });
   answer(protocol.enginesRequest, z.object(table), async (params, work) => {
     const { enginesFor } = await import("../../../format/features/engines/engines");

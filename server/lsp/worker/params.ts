@@ -7,7 +7,13 @@ export const MAX_ROWS = 100_000;
 
 export const text = z.string().optional();
 export const version = versionSelectorSchema.optional();
-export const filters = z.array(z.string()).max(50);
+export const pinnedColumn = z.object({ name: z.string(), id: text });
+const offset = z.number().int().min(0);
+export const pinnedFilter = z.object({
+  text: z.string(),
+  columns: z.array(pinnedColumn.extend({ start: offset, end: offset })).optional(),
+});
+export const filters = z.array(z.union([z.string(), pinnedFilter])).max(50);
 export const sort = z
   .array(
     z.object({

@@ -48,7 +48,7 @@ describe.each(SOME)("$name", (kind) => {
             : (location, ...rest) => (opened.push(String(location)), target[name](location, ...rest)),
       }),
     );
-    expect(rowTexts(await diff(watched, updated))).toEqual(["-3 null", "+3 c"]);
+    expect(rowTexts(await diff(watched, updated, { key: [] }))).toEqual(["-3 null", "+3 c"]);
     expect(opened.filter((location) => location.endsWith(".parquet"))).not.toEqual([]);
     expect(opened.filter((location) => far.some((name) => location.endsWith(name)))).toEqual([]);
 
@@ -62,7 +62,9 @@ describe.each(SOME)("$name", (kind) => {
     expect(rowTexts(await diff(table, [loaded, deleted], { where: "name = 'c'", key: ["id"] }))).toEqual([
       "~3 null>c",
     ]);
-    expect(rowTexts(await diff(table, [loaded, deleted], { where: "name = 'c'" }))).toEqual(["+3 c"]);
+    expect(rowTexts(await diff(table, [loaded, deleted], { where: "name = 'c'", key: [] }))).toEqual([
+      "+3 c",
+    ]);
     const cut = await diff(table, loaded, { limit: 2 });
     expect([cut.inserted, rowTexts(cut)]).toEqual([5, ["+1 a", "+2 b"]]);
   });

@@ -72,7 +72,7 @@ describe.each(FORMATS)("%s", (format) => {
     );
     const life = async (options) =>
       (await blame(table, options)).commits.map((found) => [found.commit.id, found.rows[0].change]);
-    expect(await life({ row: rows[0] })).toEqual([[changed, "inserted"]]);
+    expect(await life({ row: rows[0] })).toEqual([[changed, "updated"]]);
     expect(await life({ row: rows[1] })).toEqual([[born, "inserted"]]);
     const died = await commit(table, "DELETE FROM t WHERE x IS NULL");
     expect(await life({ row: rows[0], key: ["id"] })).toEqual([

@@ -108,6 +108,7 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
       details: [
         expect.stringContaining("about 12 files"),
         expect.stringMatching(/^region = 'r1' reads 4 files .* about 1 file /),
+        expect.stringMatching(/^The filter gone = 1 is left out/),
       ],
       warnings: [expect.stringMatching(/worse: id < 10 reads 1 file /)],
     });
