@@ -83,13 +83,13 @@ test("a revert shows the rows that it takes away, and an overwrite says how many
 
   await preview("wages", "INSERT OVERWRITE t VALUES (9, 'Bern', 90)");
   expect(await ui.preview.getByRole("heading").innerText()).toMatch(/\b6 rows.* 1 row/);
-  await part("Changed Rows (7)").waitFor();
+  await part("Changed rows (7)").waitFor();
   await ui.discard();
 });
 
 test("an UPDATE of a million rows is read by the page, and its counts are the commit's", async () => {
   await preview("clicks", "UPDATE t SET seen = 1 WHERE id > 0");
-  await part("Changed Rows (1,000,000)").waitFor();
+  await part("Changed rows (1,000,000)").waitFor();
   await eventually(async () => (await ui.previewRows())[0]).toEqual(["1", "0 → 1"]);
   await ui.preview.getByRole("grid").press("Control+End");
   await eventually(async () => (await ui.previewRows()).at(-1)).toEqual(["1000000", "0 → 1"]);

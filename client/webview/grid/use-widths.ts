@@ -9,6 +9,8 @@ const MIN_WIDTH = 48;
 const MAX_AUTO_WIDTH = 340;
 /** A wide last column pushes no other out of view. */
 const MAX_LAST_WIDTH = 900;
+/** Nor does a path that has only a size and a time beside it. */
+const FEW_COLUMNS = { count: 3, maxWidth: 640 };
 /** The padding of a cell, and in a header the room for the sort arrow. */
 const PADDING = 20;
 const ARROW = 22;
@@ -52,9 +54,9 @@ function fittingWidth(rows: Rows, column: number, characterWidth: number): numbe
   });
   const content = Math.max(...lengths, type.length * 0.8) * characterWidth;
   const width = Math.max(content, name.length * characterWidth + ARROW) + PADDING;
-  return Math.ceil(
-    clamp(width, MIN_WIDTH, column === rows.columns.length - 1 ? MAX_LAST_WIDTH : MAX_AUTO_WIDTH),
-  );
+  const { length } = rows.columns;
+  const most = length <= FEW_COLUMNS.count ? FEW_COLUMNS.maxWidth : MAX_AUTO_WIDTH;
+  return Math.ceil(clamp(width, MIN_WIDTH, column === length - 1 ? MAX_LAST_WIDTH : most));
 }
 
 function measureCharacter(): number {

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { ChangedRows, Comparison, Listing } from "../../../server/protocol";
-import { countText, numberText } from "../../../server/protocol/plain-text";
+import { numberText } from "../../../server/protocol/plain-text";
 import type { PreviewScreen } from "../../views/messages";
 import { changedRows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
@@ -16,7 +16,8 @@ interface Part {
   readonly name: string;
   readonly title: string;
   readonly content: JSX.Element;
-  readonly isText?: boolean;
+  /** A list is about the table, so its columns have no types worth showing. */
+  readonly kind: "rows" | "list" | "sql";
 }
 
 /** In a longer comparison, the rows that stay would push those that change out of sight. */
@@ -28,12 +29,14 @@ export function partsOf(screen: PreviewScreen): Part[] {
     name,
     title: `${name} (${numberText(count)})`,
     content,
+    kind: "list",
   });
   const parts: Part[] = [];
-  if (rows !== undefined) parts.push(counted("Changed Rows", totalOf(rows), <RowsPart changes={rows} />));
+  if (rows !== undefined)
+    parts.push({ ...counted("Changed rows", totalOf(rows), <RowsPart changes={rows} />), kind: "rows" });
   for (const comparison of comparisons) {
     const { title } = comparison;
-    parts.push({ name: title, title, content: <ComparisonPart comparison={comparison} /> });
+    parts.push({ name: title, title, content: <ComparisonPart comparison={comparison} />, kind: "list" });
   }
   for (const list of ["listing", "versionsLost"] as const) {
     const listing = screen[list];
@@ -41,7 +44,7 @@ export function partsOf(screen: PreviewScreen): Part[] {
       parts.push(counted(listing.title, listing.total ?? 0, <ListingPart list={list} listing={listing} />));
   }
   if (sparkSql !== undefined || sparkRefusal !== undefined)
-    parts.push({ name: "sql", title: "Spark SQL", content: <SqlPart screen={screen} />, isText: true });
+    parts.push({ name: "sql", title: "Spark SQL", content: <SqlPart screen={screen} />, kind: "sql" });
   return parts;
 }
 
@@ -49,7 +52,7 @@ function RowsPart({ changes }: { readonly changes: ChangedRows }): JSX.Element {
   const { rows, isLoading, failure, retry } = usePreviewRows("rows", changes.columns);
   const counts = (["updated", "deleted", "inserted"] as const)
     .filter((change) => changes[change] > 0)
-    .map((change) => `${countText(changes[change], "row")} to be ${change}`);
+    .map((change) => `${numberText(changes[change])} to be ${change}`);
   return (
     <>
       {failure && <FailureNotice failure={failure} onRetry={retry} />}

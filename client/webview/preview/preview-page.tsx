@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Decision, PreviewScreen } from "../../views/messages";
-import { Icon, Notice, Warnings } from "../shared/controls";
+import { Icon, MessageText, Notice } from "../shared/controls";
 import { send } from "../shared/extension";
 import { Tabs } from "../shared/tabs";
 import { Figures, FileSizes } from "./figures";
@@ -56,25 +56,19 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
           <Notice severity="info">Nothing was committed, and this is a new plan. {staleReason}</Notice>
         )}
         <h1>{screen.summary}</h1>
-        <Warnings warnings={warnings} />
-        <OtherWays screen={screen} />
-        {figures.length > 0 && <Figures figures={figures} />}
-        {details.length > 0 && (
-          <ul>
-            {details.map((detail) => (
-              <li>{detail}</li>
-            ))}
-          </ul>
+        {warnings.length > 0 && (
+          <Notice severity="warning">
+            <Lines lines={warnings} />
+          </Notice>
         )}
+        <div class="preview-facts">
+          {figures.length > 0 && <Figures figures={figures} />}
+          {details.length > 0 && <Lines lines={details} />}
+        </div>
+        <OtherWays screen={screen} />
       </section>
       <nav class="preview-parts">
         <Tabs tabs={parts} chosen={chosen} onChoose={setChosen} />
-        <span class="spacer" />
-        {screen.compare !== undefined && (
-          <button title="Open the diff of the two versions" onClick={() => send("showLosses", null)}>
-            Show What Is Undone
-          </button>
-        )}
         {screen.hasDiff && (
           <button
             aria-label="Metadata Diff"
@@ -86,17 +80,29 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
         )}
       </nav>
       <div class="preview-body">
-        <section key={chosen} class="panel" role="tabpanel" aria-label={part?.title}>
+        <section key={chosen} class={`panel ${part?.kind}`} role="tabpanel" aria-label={part?.title}>
           {part?.content}
         </section>
-        {fileSizes.length > 0 && part?.isText !== true && <FileSizes bands={fileSizes} />}
+        {fileSizes.length > 0 && part?.kind !== "sql" && <FileSizes bands={fileSizes} />}
       </div>
     </main>
   );
 }
 
+function Lines({ lines }: { readonly lines: readonly string[] }): JSX.Element {
+  return (
+    <ul>
+      {lines.map((line) => (
+        <li>
+          <MessageText text={line} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 function OtherWays({ screen }: { readonly screen: PreviewScreen }): JSX.Element {
-  const { offer, alternative, canRunOnSpark } = screen;
+  const { offer, alternative, canRunOnSpark, compare } = screen;
   return (
     <div class="preview-ways">
       {offer !== undefined && (
@@ -107,6 +113,11 @@ function OtherWays({ screen }: { readonly screen: PreviewScreen }): JSX.Element 
       {alternative !== undefined && (
         <button title="Preview that in place of this change" onClick={() => decide("alternative")}>
           {alternative.title}
+        </button>
+      )}
+      {compare !== undefined && (
+        <button title="Open the diff of the two versions" onClick={() => send("showLosses", null)}>
+          Show What Is Undone
         </button>
       )}
       {canRunOnSpark === true && (

@@ -2,12 +2,13 @@ import type { Cell } from "../../../server/protocol";
 import { figureText } from "../grid/figure-text";
 import type { Row, Rows } from "../grid/rows";
 
-/** Rows about files, with their sizes as people read them. Copying still gives the exact numbers. */
+/** Rows about a table, with sizes as people read them, and a blank for what is absent. Copying still gives the exact numbers. */
 export function readable(rows: Rows): Rows {
   const shown = (cells: Row | undefined): Row | undefined =>
     cells?.map((cell, index): Cell => {
       const { name = "", type = "" } = rows.columns[index] ?? {};
-      return cell !== null && type === "long" ? figureText(cell, name) : cell;
+      if (cell === null) return "";
+      return type === "long" ? figureText(cell, name) : cell;
     });
   return {
     get columns() {
