@@ -96,11 +96,15 @@ export async function throwWithAction(services: Reviewer, attempt: Attempt, erro
     const asked = { title: title.replace("…", ""), prompt: "Choose the one that reads correctly", choices };
     throw withAction(failure, { title, run: async () => againWith(await pick(asked)) });
   }
-  if (offer !== undefined && table !== undefined)
-    throw withAction(failure, {
-      title: offer.title,
-      run: () => runInTurn(services, table, offer.operations as readonly Operation[], settings),
-    });
+  if (offer !== undefined && table !== undefined) {
+    const actions = [offer, ...(failure.alternative ? [failure.alternative] : [])].map(
+      ({ title, operations }) => ({
+        title,
+        run: () => runInTurn(services, table, operations as readonly Operation[], settings),
+      }),
+    );
+    throw withAction(failure, ...actions);
+  }
   if (unlock !== undefined) {
     const run = async (): Promise<unknown> => {
       await connections.amend(unlock.connection, { [unlock.setting]: true });

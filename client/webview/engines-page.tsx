@@ -7,25 +7,31 @@ import { useLongRequest } from "./shared/use-long-request";
 
 const ICONS = { yes: "check", no: "close", unknown: "question" };
 
-function VerdictCell({ verdict: { answer, reason, sources } }: { readonly verdict: Verdict }): JSX.Element {
+function VerdictCell({ verdict: { answer } }: { readonly verdict: Verdict }): JSX.Element {
   return (
     <td>
       <span class={`chip ${answer}`}>
         <Icon name={ICONS[answer]} />
         {answer}
       </span>
-      {reason}
-      {sources.map(({ title, address, date, isUndated }) => (
-        <div class="source muted">
-          {address.startsWith("https://") ? (
-            <a href={address}>{title}</a>
-          ) : (
-            <span title={address}>{title}</span>
-          )}
-          {isUndated === true ? `, read on ${date}` : `, ${date}`}
+    </td>
+  );
+}
+
+/** Sources of one title, such as two of an engine's tests, are named once. */
+function Sources({ verdicts }: { readonly verdicts: readonly Verdict[] }): JSX.Element {
+  const all = verdicts.flatMap(({ sources }) => sources);
+  const named = all.filter((source) => all.find(({ title }) => title === source.title) === source);
+  return (
+    <dd class="source">
+      {named.length === 0 && "None"}
+      {named.map(({ title, address, date, isUndated }) => (
+        <div>
+          {address.startsWith("https://") ? <a href={address}>{title}</a> : title}
+          <span class="muted">{isUndated === true ? `, read on ${date}` : `, ${date}`}</span>
         </div>
       ))}
-    </td>
+    </dd>
   );
 }
 
@@ -69,6 +75,25 @@ export function EnginesPage({ screen }: { readonly screen: QuestionScreen<"engin
               ))}
             </tbody>
           </table>
+          {value.reasons.length > 0 && (
+            <>
+              <h2>Why</h2>
+              <ul>
+                {value.reasons.map((reason) => (
+                  <li>{reason}</li>
+                ))}
+              </ul>
+            </>
+          )}
+          <h2>Sources</h2>
+          <dl>
+            {value.engines.map(({ name, read, write }) => (
+              <>
+                <dt>{name}</dt>
+                <Sources verdicts={[read, write]} />
+              </>
+            ))}
+          </dl>
           <p class="muted">
             Unknown means that no source covers something that the table has. Catalogs, storage and
             compression codecs are not considered.

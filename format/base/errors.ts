@@ -55,6 +55,8 @@ export interface Refusal {
   /** True when the change is legal and only Lakescope cannot write it, so that Spark can be offered instead. */
   readonly isLimit?: boolean;
   readonly offer?: Offer;
+  /** Another way than `offer` to the same end, such as one that needs no upgrade. */
+  readonly alternative?: Offer;
   /** The connection setting that would allow it. */
   readonly unlock?: { readonly connection: string; readonly setting: "writable" | "conditionalPuts" };
   readonly question?: FileQuestion;
@@ -62,8 +64,8 @@ export interface Refusal {
 
 /** A refusal's own fields, as plain data. Spreading an error would leave out its message. */
 export function refusalOf(refusal: Refusal): Refusal {
-  const { message, remedy, action, editorRemedy, offer, unlock, isLimit, question } = refusal;
-  return { message, remedy, action, editorRemedy, offer, unlock, isLimit, question };
+  const { message, remedy, action, editorRemedy, offer, alternative, unlock, isLimit, question } = refusal;
+  return { message, remedy, action, editorRemedy, offer, alternative, unlock, isLimit, question };
 }
 
 /** Code branches on `code`; people read `message` and `remedy`. */
@@ -74,6 +76,7 @@ export class TableError extends Error implements Refusal {
   readonly action: Refusal["action"];
   readonly editorRemedy: Refusal["editorRemedy"];
   readonly offer: Refusal["offer"];
+  readonly alternative: Refusal["alternative"];
   readonly unlock: Refusal["unlock"];
   readonly isLimit: Refusal["isLimit"];
   readonly question: Refusal["question"];
@@ -87,6 +90,7 @@ export class TableError extends Error implements Refusal {
     this.action = details.action;
     this.editorRemedy = details.editorRemedy;
     this.offer = details.offer;
+    this.alternative = details.alternative;
     this.unlock = details.unlock;
     this.isLimit = details.isLimit;
     this.question = details.question;

@@ -22,7 +22,8 @@ export const FEATURE_TITLES = {
   delta: "the basic Delta protocol",
 } as const;
 
-export type Access = "read" | "write";
+export const ACCESSES = ["read", "write"] as const;
+export type Access = (typeof ACCESSES)[number];
 
 export interface FeatureUse {
   readonly id: string;

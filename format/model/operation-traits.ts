@@ -53,6 +53,7 @@ const TRAITS = {
   "rewrite-deletes": REWRITE,
   "replace-table": { ...ROW_CHANGE, changes: "definition" },
   repartition: { ...REWRITE, changes: "definition", removesRows: true },
+  "rewrite-columns": { ...REWRITE, changes: "columns", planReads: "rows", removesRows: true },
 
   "add-columns": COLUMNS,
   "rename-column": COLUMNS,

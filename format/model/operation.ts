@@ -120,6 +120,21 @@ function kind<const Kind extends string, Shape extends z.ZodRawShape>(
   return z.object({ kind: z.literal(name), ...shape });
 }
 
+const columnChange = z.discriminatedUnion("kind", [
+  kind("rename-column", { column: columnPath, name: z.string() }),
+  kind("drop-columns", { columns: z.array(columnPath).min(1).readonly(), ifExists: z.boolean().optional() }),
+  /** Changes only what is given. An empty comment removes the comment. */
+  kind("alter-column", {
+    column: columnPath,
+    type: z.string().optional(),
+    required: z.boolean().optional(),
+    comment: z.string().optional(),
+    position: position.optional(),
+    /** A SQL literal for later writes that leave the column out. Null removes it. */
+    default: z.string().nullable().optional(),
+  }),
+]);
+
 export const operationSchema = z.discriminatedUnion("kind", [
   kind("create-table", {
     ...tableDefinition.shape,
@@ -162,18 +177,9 @@ export const operationSchema = z.discriminatedUnion("kind", [
   }),
 
   kind("add-columns", { columns: z.array(columnDefinition).min(1).readonly() }),
-  kind("rename-column", { column: columnPath, name: z.string() }),
-  kind("drop-columns", { columns: z.array(columnPath).min(1).readonly(), ifExists: z.boolean().optional() }),
-  /** Changes only what is given. An empty comment removes the comment. */
-  kind("alter-column", {
-    column: columnPath,
-    type: z.string().optional(),
-    required: z.boolean().optional(),
-    comment: z.string().optional(),
-    position: position.optional(),
-    /** A SQL literal for later writes that leave the column out. Null removes it. */
-    default: z.string().nullable().optional(),
-  }),
+  ...columnChange.options,
+  /** Makes the change by rewriting every row, for a format that would otherwise need an upgrade. */
+  kind("rewrite-columns", { change: columnChange }),
   /** The columns that identify a row. None removes them. With `drop`, the columns to take out of them. */
   kind("set-identifier-fields", { columns: z.array(columnPath).readonly(), drop: z.boolean().optional() }),
 
@@ -193,7 +199,8 @@ export const operationSchema = z.discriminatedUnion("kind", [
   kind("add-constraint", { name: z.string(), condition: z.string() }),
   kind("drop-constraint", { name: z.string(), ifExists: z.boolean().optional() }),
 
-  kind("set-properties", { properties: entries }),
+  /** `neededFor` is the change that this upgrades the table for, so that its preview can offer another way. */
+  kind("set-properties", { properties: entries, neededFor: columnChange.optional() }),
   kind("unset-properties", { keys: z.array(z.string()).readonly(), ifExists: z.boolean().optional() }),
 
   kind("create-ref", {
@@ -297,6 +304,7 @@ export type OperationOf<Kind extends OperationKind> = Extract<Operation, { kind:
 
 export type VersionSelector = Readonly<z.infer<typeof versionSelectorSchema>>;
 export type ColumnDefinition = z.infer<typeof columnDefinition>;
+export type ColumnChange = Readonly<z.infer<typeof columnChange>>;
 export type ColumnPosition = z.infer<typeof position>;
 export type TableDefinition = Readonly<z.infer<typeof tableDefinition>>;
 export type Term = z.infer<typeof term>;

@@ -6,22 +6,16 @@ import type { TableService } from "../service/service";
 import { type JsonOption, tableCommand } from "./arguments";
 import { printJsonLine, printLines, tableLines } from "./terminal";
 
-function compatibilityLines({ features, engines }: Compatibility): string[] {
+function compatibilityLines({ features, engines, reasons }: Compatibility): string[] {
   const columns = ["engine", "read", "write", "release"].map((name) => ({ name, type: "string" }));
   const rows = engines.map(({ name, version, read, write }) => [name, read.answer, write.answer, version]);
-  const reasons = engines.flatMap(({ name, read, write }) =>
-    [read, write].flatMap(({ answer, reason, sources }) => {
-      const cited = answer === "no" ? sources.map(({ title, date }) => ` (${title}, ${date})`).join("") : "";
-      return reason === "" ? [] : [`${name}: ${reason}${cited}`];
-    }),
-  );
   return [
     "The table has:",
     ...features.map(({ title, detail }) => `  ${title}${detail === "" ? "" : `: ${detail}`}`),
     "",
     ...tableLines({ columns, rows }),
     "",
-    ...new Set(reasons),
+    ...reasons,
     "Writing means appending rows. --json gives the source and date of every answer.",
   ];
 }

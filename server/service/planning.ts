@@ -128,8 +128,8 @@ export async function planLocally(
 async function planToPreview(target: Target, operation: Operation, work: Work): Promise<Plan> {
   const { withFullPreview } = await import("../../format/features/preview");
   const { storage, location } = target.route;
-  const plan = await planLocally(target, operation, work);
-  return withFullPreview(plan, operation, { storage, location, table: target.table }, work);
+  const subject = { storage, location, table: target.table };
+  return withFullPreview(planLocally(target, operation, work), operation, subject, work);
 }
 
 async function printedForSpark(

@@ -151,7 +151,7 @@ export async function prepareScript(
           const hasButton = failure.offer !== undefined || failure.action !== undefined;
           throw hasButton ? new RefusalWithTable(failure, table, settings) : failure;
         });
-      return { kind, ...planned, table, ...(planned.offer && { settings }) };
+      return { kind, ...planned, table, ...((planned.offer ?? planned.alternative) && { settings }) };
     }
     return { kind, text, removesFiles, run };
   }

@@ -19,12 +19,13 @@ const part = (subject, column?) => ({
 });
 const offers = (node, refusals = {}) => menuOf(node, { refusals }).split(" ").slice(1);
 
-test("every kind of change has a command, but for the rewrite that a refusal offers", () => {
+test("every kind of change has a command, but for the rewrites that refusals offer", () => {
   const kinds = operationSchema.options.map(({ shape }) => shape.kind.value);
   const covered = new Set([
     "create-table",
     "convert-to-delta",
     "repartition",
+    "rewrite-columns",
     "replace-table",
     "repair",
     ...["publish-changes", "rewrite-table-path"],

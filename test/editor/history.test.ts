@@ -136,5 +136,6 @@ test("each engine has its verdict, with a dated source", async () => {
   await ui.command("Lakescope: Who Can Read This?");
   await ui.inFront("events: Engines");
   const spark = ui.tab.getByRole("row", { name: /^Spark/ }).getByRole("cell");
-  expect(await spark.first().innerText()).toMatch(/^yes.*\d{4}-\d\d-\d\d/s);
+  expect(await spark.first().innerText()).toBe("yes");
+  expect(await ui.tab.getByRole("definition").first().innerText()).toMatch(/\d{4}-\d\d-\d\d/);
 });

@@ -36,7 +36,14 @@ export function columnsPart(
       return {
         key: String(id),
         position: positions.get(id),
-        cells: [nameOf(placed), spelled, required, facts.isIdentifier ?? null, facts.default ?? null, doc],
+        cells: [
+          nameOf(placed),
+          spelled,
+          required,
+          facts.isIdentifier === true ? true : null,
+          facts.default ?? null,
+          doc,
+        ],
       };
     }),
   };

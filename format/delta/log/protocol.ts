@@ -130,7 +130,7 @@ export function upgradeWarnings(before: Protocol, after: Protocol): string[] {
   if (protocolText(before) === protocolText(after) && readers.length + writers.length === 0) return [];
   const shutOut = readers.map((name) => {
     const release = FEATURES.find((feature) => feature.name === name)?.firstSparkReader;
-    return `Readers that lack ${name} will be shut out${release === undefined ? "" : `, such as Spark with Delta Lake before ${release}`}. Check delta-rs and the tools built on it.`;
+    return `Readers that lack ${name} will be shut out${release === undefined ? "" : `, such as Spark with Delta Lake before ${release}`}.`;
   });
   return [
     `The protocol becomes ${protocolText(after)}, which Lakescope cannot undo.`,

@@ -9,6 +9,7 @@ import type { DeltaSource } from "../log/source";
 import { planRestore } from "./rows/restore";
 import { dropConstraint, planAddConstraint } from "./schema/constraints";
 import { setProperties, unsetProperties } from "./schema/properties";
+import { planColumnChange, withRewriteOffered } from "./schema/rewrite";
 import { addColumns, alterColumn, dropColumns, renameColumn } from "./schema/schema";
 
 function ensureAllowed(
@@ -38,7 +39,9 @@ export async function planChange(
     case "replace-table":
       return (await import("./create/replace")).planReplace(source, table, change, work);
     case "repartition":
-      return (await import("./rows/write-rows")).planRepartition(source, change, work);
+      return (await import("./rows/rewrite-table")).planRepartition(source, change, work);
+    case "rewrite-columns":
+      return (await import("./rows/rewrite-table")).planColumnRewrite(source, change, work);
     case "delete":
     case "update":
     case "merge":
@@ -69,13 +72,13 @@ export async function planChange(
     case "add-columns":
       return planEdit(source, addColumns(snapshot, change));
     case "rename-column":
-      return planEdit(source, renameColumn(snapshot, change));
+      return planColumnChange(source, change, renameColumn);
     case "drop-columns":
-      return planEdit(source, dropColumns(snapshot, change));
+      return planColumnChange(source, change, dropColumns);
     case "alter-column":
-      return planEdit(source, alterColumn(snapshot, change));
+      return planColumnChange(source, change, alterColumn);
     case "set-properties":
-      return planEdit(source, setProperties(snapshot, change));
+      return withRewriteOffered(planEdit(source, setProperties(snapshot, change)), source, change.neededFor);
     case "unset-properties":
       return planEdit(source, unsetProperties(snapshot, change));
     case "add-partition-field":

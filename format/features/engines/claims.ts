@@ -31,9 +31,15 @@ export interface Engine {
 
 const CHECKED = "2026-12-25";
 
+/** A document goes by its name. The name of a test or a source file would mean nothing to a reader. */
+function titleOf(path: string): string {
+  if (/\.mdx?$/.test(path)) return path.split("/").at(-1) ?? "";
+  return /(^|\/)test\//.test(path) ? "its tests" : "its source code";
+}
+
 function repository(name: string, commit: string, date?: string): (path: string) => Source {
   return (path) => ({
-    title: `${name}: ${path.split("/").at(-1) ?? ""}`,
+    title: `${name}: ${titleOf(path)}`,
     address: `https://github.com/${name}/blob/${commit}/${path}`,
     date: date ?? CHECKED,
     ...(date === undefined ? { isUndated: true } : {}),
@@ -41,7 +47,7 @@ function repository(name: string, commit: string, date?: string): (path: string)
 }
 
 function tested(path: string): Source {
-  return { title: `Lakescope's tests: ${path}`, address: `test/interop/${path}`, date: CHECKED };
+  return { title: "Tested with Lakescope", address: `test/interop/${path}`, date: CHECKED };
 }
 
 const iceberg = repository("apache/iceberg", "7f879b11366e17a676a03f15247a821751415529", "2026-08-21");

@@ -1,10 +1,11 @@
 // Which engines can read a table, and which can append to it.
 import { listText } from "../../base/display";
-import { type Access, type FeatureUse, featureTitle } from "../../model/feature-use";
+import { ACCESSES, type Access, type FeatureUse, featureTitle } from "../../model/feature-use";
 import type { Table } from "../../model/table";
 import type { FormatName } from "../../model/version";
 import type { Work } from "../../model/work";
 import { ENGINES, type Engine, type Source } from "./claims";
+import { obstacleSentences } from "./reasons";
 
 export interface Verdict {
   readonly answer: "yes" | "no" | "unknown";
@@ -24,9 +25,15 @@ export interface Compatibility {
   readonly format: FormatName;
   readonly features: readonly (Omit<FeatureUse, "isSpecialCase"> & { readonly title: string })[];
   readonly engines: readonly EngineVerdicts[];
+  /** The verdicts' reasons as sentences, each said once for all the engines that share it. */
+  readonly reasons: readonly string[];
 }
 
-function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], access: Access): Verdict {
+export function verdictOf(
+  { claims, format }: Engine,
+  features: readonly FeatureUse[],
+  access: Access,
+): Verdict {
   const needed = features
     .filter(({ concerns }) => concerns.includes(access))
     .map((use) => ({
@@ -58,17 +65,41 @@ function verdictOf({ claims, format }: Engine, features: readonly FeatureUse[], 
   return { answer: "yes", reason: [...new Set(notes)].join(" "), ...evidence };
 }
 
+function reasonsOf(format: FormatName, engines: readonly EngineVerdicts[]): string[] {
+  const verdicts = engines.flatMap((engine) =>
+    ACCESSES.map((access) => ({ engine: engine.name, access, ...engine[access] })),
+  );
+  const obstacles = verdicts.flatMap(({ engine, access, answer, features }) => {
+    // If even the basic protocol is in doubt, so is every feature, and naming them adds nothing.
+    const named = features.includes("delta") ? ["delta"] : features;
+    return answer === "yes" ? [] : named.map((feature) => ({ engine, answer, access, feature }));
+  });
+  // The conditions on writing include those on reading.
+  const conditions = engines.flatMap(({ name, read, write }) => {
+    const reason = [write, read].find((verdict) => verdict.answer === "yes" && verdict.reason !== "")?.reason;
+    return reason === undefined ? [] : [`${name}: ${reason}`];
+  });
+  const isByProtocol = format === "delta" && obstacles.some(({ feature }) => feature !== "delta");
+  return [
+    ...obstacleSentences(obstacles),
+    ...conditions,
+    ...(isByProtocol ? ["Engines go by what the protocol asks for, whether or not the table uses it."] : []),
+  ];
+}
+
 export async function enginesFor(table: Table, work: Work): Promise<Compatibility> {
   const { format } = table;
   const features = await table.features(work);
+  const engines = ENGINES.filter((engine) => engine.format === format).map((engine) => ({
+    name: engine.name,
+    version: engine.version,
+    read: verdictOf(engine, features, "read"),
+    write: verdictOf(engine, features, "write"),
+  }));
   return {
     format,
     features: features.map(({ id, detail, concerns }) => ({ id, title: featureTitle(id), detail, concerns })),
-    engines: ENGINES.filter((engine) => engine.format === format).map((engine) => ({
-      name: engine.name,
-      version: engine.version,
-      read: verdictOf(engine, features, "read"),
-      write: verdictOf(engine, features, "write"),
-    })),
+    engines,
+    reasons: reasonsOf(format, engines),
   };
 }

@@ -53,6 +53,10 @@ const NOT_OFFERED = {
     remedy: "Use ALTER TABLE t SET PARTITION SPEC (…), then compact the table.",
     ...inEditor("setPartitioning", "Set its partitioning, then compact the table."),
   },
+  "rewrite-columns": {
+    message: "An Iceberg table renames, drops and widens columns with no upgrade and no rewrite.",
+    remedy: "Leave out WITH REWRITE.",
+  },
 } as const satisfies Partial<Record<ChangeKind, Refusal>>;
 
 type Offered = Exclude<FormatChange, { kind: keyof typeof NOT_OFFERED | "adopt-copy" }>;

@@ -48,7 +48,7 @@ export function definitionPartsOf(metadata: Metadata): DefinitionParts {
   return {
     columns: columnsPart(schema.fields, (field) => ({
       default: defaultText(field),
-      isIdentifier: schema.identifierIds.length === 0 ? undefined : schema.identifierIds.includes(field.id),
+      isIdentifier: schema.identifierIds.includes(field.id),
     })),
     partitioning: {
       title: "Partition fields",

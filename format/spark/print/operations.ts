@@ -153,6 +153,8 @@ async function statementsOf(translator: Translator, change: Operation): Promise<
       throw notInSpark("statement that sets the whole partitioning", "Add and drop its fields one by one.");
     case "repartition":
       throw notInSpark("statement that repartitions a table and keeps its properties and constraints");
+    case "rewrite-columns":
+      throw notInSpark("statement that rewrites a table's columns and keeps its properties and constraints");
     case "repair":
       throw notInSpark("statement that makes this repair");
     case "adopt-copy":

@@ -1,6 +1,6 @@
 // What follows ALTER TABLE t.
 import { invalid, unlessMalformed, unsupported } from "../../base/errors";
-import type { Operation, OperationOf } from "../../model/operation";
+import type { ColumnChange, Operation, OperationOf } from "../../model/operation";
 import type { Cursor } from "../cursor";
 import { readLiteral } from "../literals";
 import { isName, isToken } from "../tokens";
@@ -86,12 +86,24 @@ function readRestatedType(cursor: Cursor, column: readonly string[]): string | u
   return cursor.textOf(() => readType(cursor));
 }
 
-function readAlterColumn(cursor: Cursor): Operation {
+/** WITH REWRITE is Lakescope's own. It may follow the changes that a Delta table otherwise needs an upgrade for. */
+function orRewrite(cursor: Cursor, change: ColumnChange): Operation {
+  if (!cursor.accept("WITH REWRITE")) return change;
+  if (change.kind === "alter-column" && change.type === undefined)
+    throw invalid(
+      "Only a change of a column's type is made by rewriting its rows.",
+      "Leave out WITH REWRITE.",
+    );
+  return { kind: "rewrite-columns", change };
+}
+
+function readAlterColumn(cursor: Cursor): ColumnChange {
+  const isAtEnd = (): boolean => cursor.peek() === undefined || cursor.sees("WITH REWRITE");
   cursor.accept("COLUMN");
   let change: OperationOf<"alter-column"> = { kind: "alter-column", column: cursor.path() };
   const type = readRestatedType(cursor, change.column);
   if (type !== undefined) change = { ...change, type };
-  if (type !== undefined && cursor.peek() === undefined) return change;
+  if (type !== undefined && isAtEnd()) return change;
   do {
     if (cursor.accept("TYPE", "SET DATA TYPE"))
       change = { ...change, type: cursor.textOf(() => readType(cursor)) };
@@ -106,7 +118,7 @@ function readAlterColumn(cursor: Cursor): Operation {
     else if (cursor.sees(","))
       throw unsupported("ALTER COLUMN of several columns is not supported.", "Write one statement for each.");
     else throw cursor.unexpected("TYPE, COMMENT, DROP NOT NULL, SET DEFAULT, DROP DEFAULT, FIRST or AFTER");
-  } while (cursor.peek() !== undefined);
+  } while (!isAtEnd());
   return change;
 }
 
@@ -144,15 +156,19 @@ export function readAlteration(cursor: Cursor): Operation {
     return { kind: "add-columns", columns: cursor.looseList(readColumn) };
   if (cursor.accept("DROP COLUMNS", "DROP COLUMN")) {
     const ifExists = cursor.accept("IF EXISTS");
-    return { kind: "drop-columns", ifExists, columns: cursor.looseList(() => cursor.path()) };
+    return orRewrite(cursor, {
+      kind: "drop-columns",
+      ifExists,
+      columns: cursor.looseList(() => cursor.path()),
+    });
   }
   if (cursor.accept("RENAME TO")) return { kind: "rename-table", to: cursor.path("the new name") };
   if (cursor.accept("RENAME COLUMN")) {
     const column = cursor.path();
     cursor.expect("TO");
-    return { kind: "rename-column", column, name: cursor.name("the new name") };
+    return orRewrite(cursor, { kind: "rename-column", column, name: cursor.name("the new name") });
   }
-  if (cursor.accept("ALTER", "CHANGE")) return readAlterColumn(cursor);
+  if (cursor.accept("ALTER", "CHANGE")) return orRewrite(cursor, readAlterColumn(cursor));
 
   if (cursor.accept("SET IDENTIFIER FIELDS"))
     return { kind: "set-identifier-fields", columns: cursor.looseList(() => cursor.path()) };

@@ -39,6 +39,8 @@ function namedColumns(operation: Operation, fields: readonly Field[]): (readonly
       return [operation.column];
     case "drop-columns":
       return operation.ifExists === true ? [] : [...operation.columns];
+    case "rewrite-columns":
+      return namedColumns(operation.change, fields);
     case "add-partition-field":
       return [operation.field.column];
     case "set-sort-order":

@@ -64,6 +64,41 @@ export function schemaTests(lake) {
     await expectRows(table, rows, { step: "after appendOnly is unset" });
   });
 
+  it("widens, renames and drops by rewriting, which keeps delta-rs and the table's rules", async () => {
+    const table = await lake.ours(
+      `CREATE TABLE t (id INT NOT NULL, n INT COMMENT 'count', day INT, note STRING, home STRUCT<zip: INT, old: INT>)
+       USING delta PARTITIONED BY (day) TBLPROPERTIES ('delta.checkpointInterval' = '4')`,
+      "ALTER TABLE t ADD CONSTRAINT positive CHECK (id > 0)",
+      "INSERT INTO t VALUES (1, 2, 3, 'gone', named_struct('zip', 10, 'old', 11))",
+    );
+    const rewrite = (clause) => `ALTER TABLE t ${clause} WITH REWRITE`;
+    const rows = await walk(
+      table,
+      [{ id: 1, n: 2, day: 3, note: "gone", home: { zip: 10, old: 11 } }],
+      [
+        [rewrite("ALTER COLUMN n TYPE BIGINT"), reshaped((row) => ({ ...row, n: "2" }))],
+        [rewrite("ALTER COLUMN day TYPE DECIMAL(12, 2)"), reshaped((row) => ({ ...row, day: "3.00" }))],
+        [
+          rewrite("DROP COLUMNS (note, home.old)"),
+          reshaped(({ id, n, day }) => ({ id, n, day, home: { zip: 10 } })),
+        ],
+        [rewrite("RENAME COLUMN home.zip TO code"), reshaped((row) => ({ ...row, home: { code: 10 } }))],
+        [
+          rewrite("RENAME COLUMN day TO part"),
+          reshaped(({ id, n, day, home }) => ({ id, n, part: day, home })),
+        ],
+      ],
+    );
+    expect(await table.spark.records("DESCRIBE t")).toContainEqual({
+      col_name: "n",
+      data_type: "bigint",
+      comment: "count",
+    });
+    await expect(table.deltaRs("append", { rows: [{ id: 0 }] })).rejects.toThrow(/invalid data/i);
+    await table.deltaRs("append", { rows: [{ id: 2 }] });
+    await expectRows(table, [...rows, { id: 2, n: null, part: null, home: null }]);
+  });
+
   it("renames and drops through column mapping", async () => {
     const table = await lake.ours(
       `CREATE TABLE t (id INT, city STRING, note STRING, home STRUCT<zip: INT, old: INT>) USING delta

@@ -1,47 +1,23 @@
-// INSERT, and rewriting the table under new partition columns.
-import { collect } from "../../../base/collections";
-import { countText } from "../../../base/display";
-import { invalid, unsupported } from "../../../base/errors";
-import { type JsonObject, printJson } from "../../../base/json";
-import { countsResult } from "../../../common/plans";
+// INSERT, and the plan of any commit that writes staged rows.
+import { invalid } from "../../../base/errors";
 import { type WrittenRows, withChangedRows } from "../../../common/rows/changed-rows";
 import type { Totals } from "../../../common/rows/figures";
-import { cutInto, layoutPreview } from "../../../common/preview/layout";
-import {
-  type RowPreview,
-  filesText,
-  insertPreview,
-  isNothingToDo,
-  partitionLines,
-  removalLine,
-} from "../../../common/rows/preview";
+import { type RowPreview, filesText, insertPreview, isNothingToDo } from "../../../common/rows/preview";
 import { NO_EVOLUTION, evolvedInsert, orSchemaAlone } from "../../../common/rows/schema-evolution";
-import {
-  type Session,
-  fitSource,
-  planInSession,
-  readLiveRows,
-  readSource,
-  stagedRows,
-} from "../../../engine";
+import { type Session, fitSource, planInSession, readSource, stagedRows } from "../../../engine";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, unchangedPlan, withPreview } from "../../../model/plan";
+import type { Plan } from "../../../model/plan";
 import { ANY_ROW } from "../../../model/predicate";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
-import { withSqlNames } from "../../../sql/duckdb/sql-text";
 import { type NewFile, type Staged, stage, writeStaged } from "../../commit/data-files";
 import { type Edit, planEdit, planOf } from "../../commit/plans";
-import { checkedRows, ensureConditions } from "../../constraints/checked-rows";
-import { partitionColumnsFor } from "../../constraints/definition";
+import { checkedRows } from "../../constraints/checked-rows";
 import { generatedColumns } from "../../constraints/row-rules";
-import { type LogFile, type TableMetadata, bytesOf, isEnabled, metadataFrom } from "../../log/actions";
+import { type LogFile, type TableMetadata, bytesOf } from "../../log/actions";
 import type { DeltaSource } from "../../log/source";
-import { partitionName, zonelessText } from "../../log/values";
 import { targetFileBytes } from "../../log/table-properties";
-import { CHANGE_FEED } from "../../scan/changes";
-import { stateOf } from "../../scan/scan";
-import { sizedFiles } from "../../views/sized-files";
+import { partitionName } from "../../log/values";
 import { totalsOf } from "../../views/totals";
 import { evolutionRules, evolved } from "./evolved";
 
@@ -94,7 +70,7 @@ export function writtenRows(
   };
 }
 
-function planWrite(
+export function planWrite(
   source: DeltaSource,
   session: Session,
   metadata: TableMetadata,
@@ -153,69 +129,4 @@ export async function planInsert(
   });
   const { edit } = known;
   return orSchemaAlone(plan, edit && (() => planEdit(source, edit)));
-}
-
-export function planRepartition(
-  source: DeltaSource,
-  { fields }: OperationOf<"repartition">,
-  work: Work,
-): Promise<Plan> {
-  const { snapshot } = source;
-  const partitionColumns = partitionColumnsFor(snapshot.metadata.fields, fields);
-  if (printJson(partitionColumns) === printJson(snapshot.metadata.partitionFields.map(({ name }) => name))) {
-    return Promise.resolve(unchangedPlan("The partitioning is already as asked."));
-  }
-  const { partitionFields } = snapshot.metadata;
-  const zoneless = partitionFields.find((field) =>
-    [...snapshot.files.values()].some((file) => zonelessText(file, field, snapshot.metadata)),
-  );
-  if (zoneless !== undefined && snapshot.metadata.timeZone === undefined) {
-    throw unsupported(
-      `The log gives values of ${zoneless.name} without their time zone, so a rewrite could shift them.`,
-      "Put SET TIME ZONE before the statement, with the zone that wrote them.",
-    );
-  }
-  const native: JsonObject = { ...snapshot.metadata.native, partitionColumns };
-  const metadata = metadataFrom(native, snapshot.protocol);
-  return planInSession(work, async (session) => {
-    work.report({ message: "Reading every row" });
-    const scan = stateOf(source, snapshot);
-    const files = await collect(scan.files(ANY_ROW, work.signal));
-    const rows = await readLiveRows(session, scan, files, withSqlNames(scan.fields));
-    await ensureConditions(session, metadata, rows.sql);
-    const staged = await stage(session, metadata, rows.sql, "data");
-    const removed = [...snapshot.files.values()];
-    const edit = {
-      operation: "REPLACE TABLE AS SELECT",
-      parameters: { partitionBy: printJson(partitionColumns) },
-      metadata: native,
-      removed,
-      summary: `Rewrite all ${countText(staged.rowCount, "row")}, ${partitionColumns.length === 0 ? "unpartitioned" : `partitioned by ${partitionColumns.join(", ")}`}.`,
-      done: `Rewrote ${countText(staged.rowCount, "row")}`,
-      details: [
-        ...partitionLines(partitionNames(metadata, staged)),
-        ...(removed.length > 0 ? [removalLine(removed)] : []),
-      ],
-      result: countsResult({ num_inserted_rows: staged.rowCount }),
-      warnings: [
-        "Streaming readers and the change feed will see every row deleted and inserted again.",
-        ...(isEnabled(metadata, CHANGE_FEED)
-          ? [
-              "Spark's table_changes will give null for the old and new partition columns of earlier versions.",
-            ]
-          : []),
-      ],
-    };
-    const bytesRead = bytesOf(removed);
-    const written = staged.partitions.map(({ texts, rowCount }) =>
-      cutInto(
-        partitionName(metadata, texts),
-        (bytesRead * rowCount) / staged.rowCount,
-        targetFileBytes(metadata),
-      ),
-    );
-    const note = "The sizes afterwards are estimates, from each partition's share of the rows.";
-    const layout = layoutPreview([...sizedFiles(snapshot).values()], written, { note });
-    return withPreview(planWrite(source, session, metadata, staged, edit, true), { ...layout, bytesRead });
-  });
 }

@@ -1,6 +1,6 @@
 // Delta's part of schema evolution. A change that needs a table feature is refused, with an offer to turn it on.
 import { maxOf } from "../../../base/collections";
-import { type Refusal, TableError, invalid } from "../../../base/errors";
+import { type Refusal, invalid } from "../../../base/errors";
 import { type Json, isArray, printJson } from "../../../base/json";
 import { replaceField } from "../../../common/schema/edits";
 import {
@@ -14,7 +14,6 @@ import {
   withColumnsDropped,
 } from "../../../common/schema/evolution";
 import { ensureNoRefusal } from "../../../common/plans";
-import { offerOf } from "../../../model/offer";
 import type { Operation, OperationOf } from "../../../model/operation";
 import {
   type DataType,
@@ -30,7 +29,6 @@ import {
 import { parseType } from "../../../sql/types";
 import { type Edit, metadataWith } from "../../commit/plans";
 import {
-  MAPPING_MODE,
   nameNeedingMapping,
   deltaField,
   ensureNoDefault,
@@ -41,7 +39,7 @@ import {
 import { generatedColumns, ruleUsing } from "../../constraints/row-rules";
 import { ensureDeclaredShapes, withLongerText } from "../../constraints/text-lengths";
 import { type TableMetadata, isEnabled, isActive } from "../../log/actions";
-import { supports, upgradeWarnings } from "../../log/protocol";
+import { supports } from "../../log/protocol";
 import type { Snapshot } from "../../log/replay";
 import {
   columnMetadata,
@@ -51,46 +49,14 @@ import {
   withColumnMetadata,
 } from "../../log/schema";
 import { CHANGE_FEED } from "../../scan/changes";
-import { withProperties } from "./properties";
-import { TABLE_FEATURES } from "../../log/table-features";
-
-const UPGRADES = {
-  mapping: ["column mapping", MAPPING_MODE, "name"],
-  widening: ["type widening", TABLE_FEATURES.typeWidening.property, "true"],
-  zoneless: ["the timestampNtz feature", "delta.feature.timestampNtz", "supported"],
-} as const;
+import { needsUpgrade } from "./upgrades";
 
 const FLOAT_WARNING =
   "In files that Spark has already written, its filters on this column may miss the least and greatest values.";
 
-function needsUpgrade(
-  { protocol, metadata }: Snapshot,
-  upgrade: keyof typeof UPGRADES,
-  what: string,
-  change: Operation,
-): TableError {
-  const [name, key, value] = UPGRADES[upgrade];
-  const after = withProperties({ protocol, ...metadata }, [[key, value]], false).protocol;
-  return new TableError({
-    code: "invalid",
-    message: [
-      `${what} needs ${name}, which this table has not turned on.`,
-      ...upgradeWarnings(protocol, after).slice(0, 2),
-    ].join(" "),
-    remedy: `To turn it on, run ALTER TABLE t SET TBLPROPERTIES ('${key}' = '${value}').`,
-    editorRemedy: `Upgrading the table turns it on, by setting ${key} to ${value}.`,
-    offer: offerOf("Upgrade the Table…", { kind: "set-properties", properties: [[key, value]] }, change),
-  });
-}
-
-function schemaEdit(
-  snapshot: Snapshot,
-  change: Operation,
-  { fields, summary, details = [], warnings }: SchemaChange,
-  commitInfo: Pick<Edit, "operation" | "parameters">,
-): Edit | string {
+/** Throws if the table, with the features that it has, cannot have these fields. */
+export function ensureStorable(snapshot: Snapshot, change: Operation, fields: readonly Field[]): void {
   const { metadata, protocol } = snapshot;
-  if (printSchema(fields) === printSchema(metadata.fields)) return SCHEMA_UNCHANGED;
   ensureDeclaredShapes(metadata.fields, fields);
   if (isEnabled(metadata, CHANGE_FEED)) ensureNoFeedNames(fields);
   if (hasTimestampNtz(fields) && !supports(protocol, "timestampNtz"))
@@ -103,13 +69,24 @@ function schemaEdit(
   ) {
     throw needsUpgrade(snapshot, "mapping", `The name "${awkward}"`, change);
   }
+}
+
+function schemaEdit(
+  snapshot: Snapshot,
+  change: Operation,
+  { fields, summary, details = [], warnings }: SchemaChange,
+  commitInfo: Pick<Edit, "operation" | "parameters">,
+): Edit | string {
+  const { metadata } = snapshot;
+  if (printSchema(fields) === printSchema(metadata.fields)) return SCHEMA_UNCHANGED;
+  ensureStorable(snapshot, change, fields);
   const changed =
     metadata.mapping === "none" ? { fields } : withMapping(fields, metadata.configuration, "new");
   const preview = { summary, details: [...details, NO_FILES_CHANGE], warnings };
   return { ...commitInfo, ...preview, metadata: metadataWith(metadata, changed) };
 }
 
-function usageRefusal(metadata: TableMetadata, target: ResolvedField): Refusal | undefined {
+export function usageRefusal(metadata: TableMetadata, target: ResolvedField): Refusal | undefined {
   const rule = ruleUsing(metadata, target);
   return rule && { message: `${rule.owner} uses ${nameOf(target)}.`, remedy: "Drop or change that first." };
 }
@@ -176,7 +153,7 @@ function withTypeChange(fields: readonly Field[], target: ResolvedField, type: D
   );
 }
 
-function rulesOf(snapshot: Snapshot, change: Operation): SchemaRules {
+export function rulesOf(snapshot: Snapshot, change: Operation): SchemaRules {
   const { metadata } = snapshot;
   const ids = allFields(metadata.fields).map(({ field }) => field.id);
   return {
@@ -193,7 +170,7 @@ function rulesOf(snapshot: Snapshot, change: Operation): SchemaRules {
           `${nameOf(target)} is generated, and must keep the type of its expression.`,
           "Add a new column instead.",
         );
-      if (!isActive(snapshot, "typeWidening"))
+      if (change.kind !== "rewrite-columns" && !isActive(snapshot, "typeWidening"))
         throw needsUpgrade(snapshot, "widening", "Changing a column's type", change);
       const warnings = target.field.type.kind === "float" ? [FLOAT_WARNING] : [];
       return { fields: withTypeChange(metadata.fields, target, type), warnings };

@@ -15,10 +15,12 @@ import {
 } from "../../../engine";
 import { offerOf } from "../../../model/offer";
 import type { OperationOf } from "../../../model/operation";
-import type { Plan } from "../../../model/plan";
+import { type Plan, withPreview } from "../../../model/plan";
+import type { Preview } from "../../../model/preview";
 import { fieldById, nameOf } from "../../../model/schema";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
+import { quoteIfNeeded } from "../../../sql/tokens";
 import { fieldSql } from "../../../sql/duckdb/sql-text";
 import { joinLocation } from "../../../storage/location";
 import { metricsOf, tupleOf, writeOptions } from "../../commit/data-files";
@@ -111,6 +113,28 @@ async function writeEqualityDeletes(
   return added;
 }
 
+/** The same change with no equality deletes. A MERGE would keep the old values of columns that the rows leave out. */
+function mergeInstead(
+  { schema }: Metadata,
+  { columns, source, branch, byName, partition }: OperationOf<"upsert">,
+): Preview["alternative"] {
+  const names = columns ?? schema.fields.map(({ name }) => name);
+  if (names.length < schema.fields.length || byName === true || partition !== undefined) return undefined;
+  const keys = schema.fields
+    .filter(({ id }) => schema.identifierIds.includes(id))
+    .map(({ name }) => quoteIfNeeded(name));
+  return offerOf("Merge Instead…", {
+    kind: "merge",
+    source: `(${source}) AS incoming(${names.map(quoteIfNeeded).join(", ")})`,
+    on: keys.map((key) => `t.${key} = incoming.${key}`).join(" AND "),
+    clauses: [
+      { when: "matched", action: "update" },
+      { when: "not-matched", action: "insert" },
+    ],
+    branch,
+  });
+}
+
 export async function planUpsert(
   base: CommitBase,
   table: Table,
@@ -129,7 +153,7 @@ export async function planUpsert(
   const newSpec = metadata.specs.includes(deleteSpec) ? undefined : deleteSpec;
   const source = { ...base.source, metadata: { ...metadata, specs: [...metadata.specs, deleteSpec] } };
 
-  return planInSession(work, async (session) => {
+  const plan = await planInSession(work, async (session) => {
     work.report({ message: "Reading the new rows" });
     const { sql, readsTable } = await fitRows(session, table, schema.fields, upsert);
     await ensureDistinctKeys(session, metadata, sql);
@@ -155,7 +179,7 @@ export async function planUpsert(
           : ["Adds a partition spec with no fields for those deletes. New rows are partitioned as before."]),
       ],
       warnings: [
-        "PyIceberg cannot read a table that has equality deletes, and readers that can are slowed by them. Compaction removes them, and MERGE INTO writes none.",
+        "Equality deletes slow down every read until compaction removes them. MERGE INTO writes none.",
       ],
       // The deletes also apply to concurrent commits, so those conflict only if their files have another spec.
       reads: {
@@ -183,4 +207,7 @@ export async function planUpsert(
       files: fileEffect(metadata, before, rows),
     });
   });
+  return plan.preview.changesTable
+    ? withPreview(plan, { alternative: mergeInstead(metadata, upsert) })
+    : plan;
 }

@@ -69,25 +69,10 @@ export function icebergField(formatVersion: number, column: ColumnDefinition, ch
   return withDefault(defaulted, "writeDefault", value);
 }
 
-function typeWarning(type: DataType): string | undefined {
-  switch (type.kind) {
-    case "timestamp_ns":
-    case "timestamptz_ns":
-      return "Spark 4.1 cannot query a table that has a nanosecond timestamp.";
-    case "variant":
-      return "PyIceberg 0.12 cannot open a table that has a variant in any of its schemas.";
-    case "geometry":
-      return "Spark 4.1 needs spark.sql.geospatial.enabled for geometry, and PyIceberg 0.12 cannot open a table that names a coordinate system.";
-    default:
-      return undefined;
-  }
-}
-
-/** Names the engines that cannot read or write a table once it has `fields`, of which `added` are new. */
-export function typeWarnings(fields: readonly Field[], added = fields): string[] {
-  const warnings = allFields(added).flatMap(({ field }) => typeWarning(field.type) ?? []);
+/** Says so if Lakescope could not write the rows of a table with these fields. */
+export function typeWarnings(fields: readonly Field[]): string[] {
   const refusal = storageRefusal(fields);
-  return [...new Set(warnings), ...(refusal === undefined ? [] : [refusal.message])];
+  return refusal === undefined ? [] : [refusal.message];
 }
 
 /** A field of any spec whose values would change if this date became a timestamp. */

@@ -110,7 +110,7 @@ function rulesOf(metadata: Metadata, change: Operation): SchemaRules {
         change,
       );
       const fields = replaceField(schema.fields, field.id, () => field);
-      return { fields, warnings: typeWarnings(fields, [field]) };
+      return { fields, warnings: typeWarnings(fields) };
     },
     withDefault: (field, sql) =>
       withDefault(
@@ -130,8 +130,8 @@ function rulesOf(metadata: Metadata, change: Operation): SchemaRules {
 }
 
 export function addColumns(metadata: Metadata, change: OperationOf<"add-columns">): Edit {
-  const { added, ...changed } = withColumnsAdded(rulesOf(metadata, change), change);
-  return schemaEdit(metadata, { ...changed, warnings: typeWarnings(changed.fields, added) });
+  const changed = withColumnsAdded(rulesOf(metadata, change), change);
+  return schemaEdit(metadata, { ...changed, warnings: typeWarnings(changed.fields) });
 }
 
 export function renameColumn(metadata: Metadata, change: OperationOf<"rename-column">): Edit {

@@ -52,8 +52,6 @@ export function upgradeFormat({ formatVersion: from, uuid }: Metadata, to: numbe
   ];
   const warnings = [
     `This cannot be undone, not even by rolling back. Engines that do not support Iceberg v${to} will fail to open the table, at any snapshot.`,
-    to >= 3 &&
-      "PyIceberg 0.12 reads v3 tables and cannot write to them. Check every engine that uses this table before you go on.",
   ];
   return {
     updates: [
@@ -63,6 +61,6 @@ export function upgradeFormat({ formatVersion: from, uuid }: Metadata, to: numbe
     ],
     summary: `Upgrade the table from Iceberg v${from} to v${to}.`,
     details: details.filter((detail) => detail !== false),
-    warnings: warnings.filter((warning) => warning !== false),
+    warnings,
   };
 }

@@ -75,6 +75,21 @@ test("Delta: an answer that rests on an implied feature says so", async () => {
   });
 });
 
+test("each reason is said once, and no source is named by a test's file", async () => {
+  const table = await newTable(`CREATE TABLE t (id INT) USING delta
+    TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', 'delta.enableTypeWidening' = 'true')`);
+  const { reasons } = await enginesFor(await table.open(), work);
+  expect(reasons.filter((reason) => reason.includes("delta-rs"))).toEqual([
+    "delta-rs cannot read or write to a table with typeWidening.",
+  ]);
+  expect(reasons.filter((reason) => reason.includes("Flink"))).toEqual([
+    "No source says whether Flink can read or write to a Delta table.",
+  ]);
+  expect(reasons.filter((reason) => reason.includes("whether or not"))).toHaveLength(1);
+  const titles = ENGINES.flatMap(({ claims }) => claims.map(({ source }) => source.title));
+  expect(titles.filter((title) => /\.(ts|test|java)$/.test(title))).toEqual([]);
+});
+
 test("no claim contradicts another, or cites a test that is gone", () => {
   for (const { claims } of ENGINES) {
     const said = claims.flatMap((claim) =>

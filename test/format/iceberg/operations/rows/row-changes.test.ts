@@ -113,7 +113,10 @@ describe("an upsert", () => {
   ])("replaces rows by key in a table with %s", async (_, partitioning, specCount) => {
     const table = await keyed(partitioning);
     await using plan = await table.plan("UPSERT INTO t VALUES (2, 'b'), (3, 'b')");
-    expect(plan.preview.warnings).toEqual([expect.stringContaining("PyIceberg cannot read")]);
+    expect(plan.preview.warnings).toEqual([
+      "PyIceberg 0.12 cannot read a table with equality delete files.",
+      expect.stringContaining("MERGE INTO writes none"),
+    ]);
     await plan.apply(work);
     await table.run("UPSERT INTO t VALUES (3, 'c')");
     expect(await table.rows("SELECT id, part FROM t ORDER BY 1")).toEqual([

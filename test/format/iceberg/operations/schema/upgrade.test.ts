@@ -103,7 +103,7 @@ describe("upgrading", () => {
     const table = await filled(2);
     const statement = "ALTER TABLE t SET TBLPROPERTIES ('team' = 'a', 'format-version' = '3')";
     await using plan = await table.plan(statement);
-    expect(plan.preview.warnings.join(" ")).toMatch(/cannot be undone.*PyIceberg 0.12/);
+    expect(plan.preview.warnings.join(" ")).toMatch(/PyIceberg 0.12 cannot write.*cannot be undone/);
     await plan.apply(work);
     expect((await table.metadata()).properties.team).toBe("a");
     expect((await table.run(statement)).kind).toBe("unchanged");
