@@ -3,18 +3,16 @@ import { isDeepStrictEqual } from "node:util";
 import { mapConcurrently } from "../../base/concurrency";
 import { countText, listText } from "../../base/display";
 import { invalid, notFound } from "../../base/errors";
-import type { CommitResult } from "../../common/commit/publish";
 import { parseMetadata } from "../../iceberg/metadata/metadata";
 import type { OperationOf } from "../../model/operation";
 import type { CatalogChange } from "../../model/operation-traits";
-import { NO_RESULT } from "../../model/result";
 import { type Plan, unchangedPlan } from "../../model/plan";
-import type { Preview } from "../../model/preview";
 import type { Work } from "../../model/work";
 import { localStorage } from "../../storage/local/local";
 import { absoluteLocation, normalizeLocation, parentLocation, remoteScheme } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
 import type { Identifier, Namespace, Catalog } from "../catalog";
+import { nameChange, planOf } from "./name-plan";
 
 /** A namespace or a table, and the catalog that it is in. */
 export interface CatalogPath {
@@ -35,28 +33,6 @@ export function identifierAt({ catalogName, path }: Pick<CatalogPath, "catalogNa
 
 function nameOf({ catalogName, path }: CatalogPath, other = path): string {
   return [catalogName, ...other].join(".");
-}
-
-/** `change` returns a reason instead of a result when it finds that the plan is stale. */
-function planOf(
-  preview: Pick<Preview, "summary"> & Partial<Preview>,
-  conflict: string,
-  change: () => Promise<CommitResult | string>,
-): Plan {
-  return {
-    preview: { details: [], warnings: [], changesTable: true, ...preview },
-    expected: NO_RESULT,
-    async apply({ signal }) {
-      signal.throwIfAborted();
-      const result = await change();
-      if (typeof result === "string") return { kind: "stale", reason: result };
-      if (result.kind === "unknown") return result;
-      return result.kind === "conflict"
-        ? { kind: "stale", reason: conflict }
-        : { kind: "committed", summary: preview.summary, result: NO_RESULT };
-    },
-    [Symbol.asyncDispose]: () => Promise.resolve(),
-  };
 }
 
 async function hasNamespace({ catalog }: CatalogPath, namespace: Namespace, work: Work): Promise<boolean> {
@@ -88,7 +64,11 @@ async function planNamespace(
     const taken = `The namespace ${name} exists already.`;
     if (exists && change.ifNotExists === true) return unchangedPlan(taken);
     if (exists) throw invalid(taken, "Choose another name, or add IF NOT EXISTS.");
-    return planOf({ summary: `Create the namespace ${name}.` }, taken, () => catalog.createNamespace(path));
+    return planOf(
+      { summary: `Create the namespace ${name}.`, comparisons: nameChange("namespace", undefined, name) },
+      taken,
+      () => catalog.createNamespace(path),
+    );
   }
   const absent = `There is no namespace ${name}.`;
   if (!exists && change.ifExists === true) return unchangedPlan(absent);
@@ -98,8 +78,10 @@ async function planNamespace(
   const held = [...inner.flatMap((each) => each.slice(-1)), ...tables.map((table) => table.name)];
   if (held.length > 0)
     throw invalid(`${name} is not empty: it holds ${listText(held)}.`, "Drop those first.");
-  return planOf({ summary: `Drop the empty namespace ${name}.` }, `${name} has changed.`, () =>
-    catalog.dropNamespace(path),
+  return planOf(
+    { summary: `Drop the empty namespace ${name}.`, comparisons: nameChange("namespace", name, undefined) },
+    `${name} has changed.`,
+    () => catalog.dropNamespace(path),
   );
 }
 
@@ -182,8 +164,10 @@ async function planRegistration(
     );
   }
   const recorded = remoteScheme(file) === undefined ? file : change.metadataFile;
-  return planOf({ summary, details, warnings }, `Another writer has created ${nameOf(target)}.`, () =>
-    target.catalog.registerTable(table, recorded),
+  return planOf(
+    { summary, details, warnings, comparisons: nameChange("table", undefined, nameOf(target)) },
+    `Another writer has created ${nameOf(target)}.`,
+    () => target.catalog.registerTable(table, recorded),
   );
 }
 
@@ -219,6 +203,7 @@ async function planRenameOrDrop(
       summary: `Rename ${name} to ${newName}.`,
       details: base === undefined ? [] : [`Its files stay in ${base.root}.`],
       warnings: ["Jobs and queries that use the old name will fail."],
+      comparisons: nameChange("table", name, newName),
     };
     return planOf(preview, `Another writer has created ${newName}.`, async () =>
       (await stateOf(catalog, table))?.id === base?.id
@@ -232,10 +217,17 @@ async function planRenameOrDrop(
       : `To bring it back, register ${base.metadataFile ?? base.root}.`;
   const warnings = [wayBack, "Lakescope deletes no file, but a catalog that manages its own storage may."];
   // The warning names a metadata file, which restores the table only while it is still the newest.
-  return planOf({ summary: `Drop ${name} from its catalog.`, warnings }, `${name} has changed.`, async () =>
-    isDeepStrictEqual(await stateOf(catalog, table), base)
-      ? catalog.dropTable(table)
-      : `${name} has changed since the preview.`,
+  return planOf(
+    {
+      summary: `Drop ${name} from its catalog.`,
+      warnings,
+      comparisons: nameChange("table", name, undefined),
+    },
+    `${name} has changed.`,
+    async () =>
+      isDeepStrictEqual(await stateOf(catalog, table), base)
+        ? catalog.dropTable(table)
+        : `${name} has changed since the preview.`,
   );
 }
 

@@ -1,5 +1,6 @@
 // One part of a table before and after a change, row by row.
 import { groupBy } from "../../base/collections";
+import { numberText } from "../../base/display";
 import type { DefinitionEntry, DefinitionPart } from "../../model/definition-parts";
 import type { Comparison } from "../../model/preview";
 import type { Cell } from "../../model/value";
@@ -12,6 +13,25 @@ export function comparedRow(before: readonly Cell[] | undefined, after: readonly
   if (before === undefined) return { change: "inserted", cells: after };
   const changed = after.flatMap((cell, index) => (cell === before[index] ? [] : [index]));
   return changed.length === 0 ? { cells: after } : { change: "updated", cells: after, before, changed };
+}
+
+const MOST_ROWS = 1000;
+
+/** `columns` gives each one's type by its name. A row has no `before` if it is new, and no `after` if it goes. */
+export function comparisonOfRows(
+  title: string,
+  columns: Readonly<Record<string, string>>,
+  rows: readonly Partial<Record<"before" | "after", readonly Cell[]>>[],
+): Comparison {
+  return {
+    title,
+    columns: Object.entries(columns).map(([name, type]) => ({ name, type })),
+    rows: rows.slice(0, MOST_ROWS).map(({ before, after }) => comparedRow(before, after)),
+    note:
+      rows.length > MOST_ROWS
+        ? `These are the first ${numberText(MOST_ROWS)} of ${numberText(rows.length)}.`
+        : undefined,
+  };
 }
 
 export function hasChanges({ rows }: Comparison): boolean {

@@ -29,7 +29,7 @@ export function cutInto(partition: string, bytes: number, targetBytes: number): 
   return { partition, files: Math.ceil(bytes / targetBytes), bytes };
 }
 
-/** From the band of the smallest file to that of the largest. */
+/** From the band of the smallest file to the one after the largest, which says where the largest ends. */
 function sizeBands(before: readonly SizedFiles[], after: readonly SizedFiles[]): SizeBand[] {
   const bandOf = ({ files, bytes }: SizedFiles): number =>
     BAND_STARTS.findLastIndex((start) => start <= bytes / files);
@@ -40,7 +40,7 @@ function sizeBands(before: readonly SizedFiles[], after: readonly SizedFiles[]):
     after: filesIn(is.get(band) ?? []),
   }));
   const isUsed = (band: SizeBand): boolean => band.before + band.after > 0;
-  return bands.slice(bands.findIndex(isUsed), bands.findLastIndex(isUsed) + 1);
+  return bands.slice(bands.findIndex(isUsed), bands.findLastIndex(isUsed) + 2);
 }
 
 function totalsByPartition(sized: readonly SizedFiles[]): Map<string, Cell[]> {

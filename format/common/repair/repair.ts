@@ -1,5 +1,6 @@
 // What repairs of both formats share.
 import { countText, listText } from "../../base/display";
+import { comparisonOfRows } from "../preview/comparison";
 import { offerOf } from "../../model/offer";
 import { TableError, invalid } from "../../base/errors";
 import { inEditor } from "../../base/remedy-actions";
@@ -116,6 +117,13 @@ function previewOf(repair: Repair): ChangePreview {
       "No committed file is edited or deleted.",
     ],
     warnings: [...lossesOf(repair), ...warnings],
+    comparisons: [
+      comparisonOfRows(
+        "Repairs",
+        { repair: "string", rule: "string" },
+        steps.map(({ title, rule }) => ({ after: [title, rule] })),
+      ),
+    ],
     diff,
   };
 }

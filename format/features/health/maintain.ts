@@ -113,7 +113,7 @@ function adjustPreview(
     const summary = "Write a checkpoint of the optimized version.";
     return {
       ...plan,
-      preview: { ...preview, summary, details: [], changesTable: true },
+      preview: { ...preview, summary, details: [], comparisons: [], changesTable: true },
       expected: { ...plan.expected, rows: [[null]] },
     };
   }

@@ -1,6 +1,7 @@
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
 import { changePlan, countsResult } from "../../../common/plans";
+import { comparisonOfRows } from "../../../common/preview/comparison";
 import { type Outcome, type Plan, unchangedPlan } from "../../../model/plan";
 import type { ResultSet } from "../../../model/result";
 import type { Work } from "../../../model/work";
@@ -37,11 +38,19 @@ export function planCheckpoint(source: DeltaSource, work: Work): Plan {
   }
 
   const { listing } = source;
-  const replayed = countText(listing.latest - (listing.checkpoints[0]?.version ?? -1), "commit");
+  const last = listing.checkpoints[0]?.version;
+  const replayed = listing.latest - (last ?? -1);
   const plan = changePlan(apply, resultOf(source), {
     summary: "Write a checkpoint of the newest version.",
-    details: [`Readers then need not replay ${replayed}, up to version ${listing.latest}.`],
+    details: [
+      `Readers then need not replay ${countText(replayed, "commit")}, up to version ${listing.latest}.`,
+    ],
     warnings: [],
+    comparisons: [
+      comparisonOfRows("Log", { "newest checkpoint": "int", "commits to replay": "int" }, [
+        { before: [last ?? null, replayed], after: [listing.latest, 0] },
+      ]),
+    ],
   });
   return isCheckpointed(source) ? { ...plan, preview: unchangedPlan(alreadyText(source)).preview } : plan;
 }

@@ -2,9 +2,11 @@
 import { countText } from "../../../base/display";
 import { TABLE_REPLACED } from "../../../common/cleanup/plan";
 import { changePlan } from "../../../common/plans";
+import { comparisonOfRows } from "../../../common/preview/comparison";
 import { NO_RESULT } from "../../../model/result";
 import type { Outcome, Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
+import { relativeLocation } from "../../../storage/location";
 import {
   MANIFEST_FOLDER,
   SYMLINK_MANIFESTS,
@@ -37,6 +39,14 @@ export async function planManifests(source: DeltaSource): Promise<Plan> {
 
   return changePlan(apply, NO_RESULT, {
     summary: `Write ${amountText(source)}.`,
+    comparisons: [
+      comparisonOfRows("Symlink manifests", { path: "string", "data files": "int" }, [
+        ...Array.from(wanted, ([location, files]) => ({
+          after: [relativeLocation(root, location) ?? location, files.length],
+        })),
+        ...outdated.map((location) => ({ before: [relativeLocation(root, location) ?? location, null] })),
+      ]),
+    ],
     details: [
       `They go in ${MANIFEST_FOLDER}, in place of those that are there. The log and the data files do not change.`,
       ...(outdated.length === 0

@@ -9,6 +9,7 @@ import { publishCommit } from "../../../common/commit/publish";
 import { TABLE_CHANGED, namesText } from "../../../common/repair/repair";
 import { METADATA_FOLDER } from "../../../common/table-folder";
 import { changePlan, ensureNoRefusal } from "../../../common/plans";
+import { comparisonOfRows } from "../../../common/preview/comparison";
 import { NO_RESULT } from "../../../model/result";
 import type { Outcome, Plan } from "../../../model/plan";
 import type { Work } from "../../../model/work";
@@ -180,6 +181,9 @@ export async function planAdoption(from: TableSource, work: Work): Promise<Plan>
       "If this folder is the table itself, seen through a mount or from another working folder, do not adopt it: the engines and catalogs that use it would lose it.",
       ...(await hintWarnings(from)),
       ...lossWarnings(relocation),
+    ],
+    comparisons: [
+      comparisonOfRows("Table", { location: "string" }, [{ before: [metadata.location], after: [root] }]),
     ],
     diff: diffOf(metadata.document, expected),
   });

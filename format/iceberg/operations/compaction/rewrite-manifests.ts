@@ -2,6 +2,7 @@
 import { groupBy, sumOf } from "../../../base/collections";
 import { mapConcurrently } from "../../../base/concurrency";
 import { bytesText, countText } from "../../../base/display";
+import { comparisonOfRows } from "../../../common/preview/comparison";
 import type { OperationOf } from "../../../model/operation";
 import { type Plan, withPreview } from "../../../model/plan";
 import type { Comparison } from "../../../model/preview";
@@ -86,8 +87,6 @@ function conflictOf(replaced: readonly Manifest[], current: readonly Manifest[])
   return undefined;
 }
 
-const MANIFESTS_SHOWN = 500;
-
 function manifestsComparison(
   metadata: Metadata,
   spec: PartitionSpec,
@@ -99,27 +98,14 @@ function manifestsComparison(
     );
     return [...new Set(ends)].filter(Boolean).join(" to ");
   }
-  return {
-    title: "Manifests",
-    columns: [
-      { name: "manifest", type: "string" },
-      { name: "files listed", type: "int" },
-    ],
-    rows: [
-      ...groups.slice(0, MANIFESTS_SHOWN).map((group) => ({
-        change: "inserted" as const,
-        cells: [["new", rangeText(group)].filter(Boolean).join(": "), group.length],
-      })),
-      ...replaced.slice(0, MANIFESTS_SHOWN).map(({ path, files }) => ({
-        change: "deleted" as const,
-        cells: [fileName(path), files.added === undefined ? null : files.added + (files.existing ?? 0)],
-      })),
-    ],
-    note:
-      Math.max(replaced.length, groups.length) > MANIFESTS_SHOWN
-        ? `It lists at most ${MANIFESTS_SHOWN} new manifests, and as many old ones.`
-        : undefined,
-  };
+  return comparisonOfRows("Manifests", { manifest: "string", "files listed": "int" }, [
+    ...groups.map((group) => ({
+      after: [["new", rangeText(group)].filter(Boolean).join(": "), group.length],
+    })),
+    ...replaced.map(({ path, files }) => ({
+      before: [fileName(path), files.added === undefined ? null : files.added + (files.existing ?? 0)],
+    })),
+  ]);
 }
 
 export async function planManifestRewrite(

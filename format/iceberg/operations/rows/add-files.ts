@@ -10,8 +10,9 @@ import {
   readFooters,
 } from "../../../common/import/parquet-folder";
 import { countsResult } from "../../../common/plans";
+import { comparisonOfRows } from "../../../common/preview/comparison";
 import type { OperationOf } from "../../../model/operation";
-import { type Plan, unchangedPlan } from "../../../model/plan";
+import { type Plan, unchangedPlan, withPreview } from "../../../model/plan";
 import { byName } from "../../../model/schema";
 import { sourceLocation } from "../../../model/source-location";
 import type { Work } from "../../../model/work";
@@ -149,7 +150,7 @@ export async function planAddFiles(
     ],
     result,
   };
-  return planOf(base, edit, {
+  const plan = planOf(base, edit, {
     requirements: sameLayout(metadata),
     prepare:
       (_files, { signal }) =>
@@ -165,5 +166,15 @@ export async function planAddFiles(
         const updates = [...mappingUpdates(current.metadata), ...snapshot];
         return { kind: "ready", updates, summary: `Added ${what}, as snapshot ${id}.`, result };
       },
+  });
+  const rows = added.map(({ path, recordCount, sizeBytes }) => ({
+    after: [path, recordCount, String(sizeBytes)],
+  }));
+  return withPreview(plan, {
+    figures: [
+      { name: "Files added", after: added.length },
+      { name: "Rows added", after: rowCount },
+    ],
+    comparisons: [comparisonOfRows("Files", { path: "string", rows: "int", bytes: "long" }, rows)],
   });
 }

@@ -6,6 +6,7 @@ import { invalid, present, unsupported } from "../../../base/errors";
 import { NewFiles } from "../../../common/commit/new-files";
 import { changePlan, ensureNoRefusal } from "../../../common/plans";
 import { enclosingTable } from "../../../common/table-folder";
+import { comparisonOfRows } from "../../../common/preview/comparison";
 import type { Outcome, Plan } from "../../../model/plan";
 import type { ResultSet } from "../../../model/result";
 import { sourceLocation } from "../../../model/source-location";
@@ -132,6 +133,11 @@ export async function planPathRewrite(source: TableSource, rewrite: PathRewrite,
     });
   return changePlan(apply, result, {
     summary: `Stage ${what}.`,
+    comparisons: [
+      comparisonOfRows("Paths in the copy", { prefix: "string" }, [
+        { before: [rewrite.sourcePrefix], after: [rewrite.targetPrefix] },
+      ]),
+    ],
     details: [
       `Writes ${countText(versions.length, "metadata file")}, up to ${latest}, the lists of ${countText(snapshots.size, "snapshot")}, ${countText(manifestCount, "manifest")} and ${countText(positionDeletes.size, "position delete file")}.`,
       ...(list === undefined

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
-import { describe, expect, test } from "vitest";
-import { EXPIRE, ORPHANS, age, at, plant, sizesOf } from "../../../support/cleanup";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { DAY_MS, EXPIRE, ORPHANS, at, plant, sizesOf } from "../../../support/cleanup";
 import {
   ALL,
   MERGE_ON_READ,
@@ -28,7 +28,10 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
     const table = await regions(format);
     await using plan = await table.plan("OPTIMIZE t");
     expect(partitionsOf(plan.preview)).toEqual(["~ region=eu | 5 → 1", "= region=us | 1"]);
-    expect(plan.preview.fileSizes).toEqual([{ fromBytes: 0, before: 6, after: 2 }]);
+    expect(plan.preview.fileSizes).toEqual([
+      { fromBytes: 0, before: 6, after: 2 },
+      { fromBytes: 16384, before: 0, after: 0 },
+    ]);
     expect(plan.preview.figures[0]).toEqual({ name: "Data files", before: 6, after: 2, isEstimate: true });
     await plan.apply(work);
     expect(await table.rows("FROM t.files")).toHaveLength(2);
@@ -123,12 +126,9 @@ test("a vacuum names its retention, and lists the versions whose files go", asyn
   expect((await previewOf(table, "VACUUM t")).summary).toMatch(
     /retention of 7 days \(delta.deletedFileRetentionDuration\) protects 5 younger files/,
   );
-  await table.run("ALTER TABLE t SET TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '1 hour')");
-  age(
-    table,
-    table.files().filter((file) => file.endsWith(".parquet")),
-    1,
-  );
+  const later = Date.now() + 8 * DAY_MS;
+  const clock = vi.spyOn(Date, "now").mockReturnValue(later);
+  onTestFinished(() => clock.mockRestore());
   await using plan = await table.plan("VACUUM t");
   const lost = plan.preview.versionsLost.rows.map(([version]) => version);
   expect(lost).toEqual(["6", "5", "4", "3", "2", "1"]);
