@@ -1,5 +1,6 @@
 // A failure as rows of a tree. A row holds one short line, so the cause and the remedy each take several.
 import * as vscode from "vscode";
+import { actionTitle } from "../../server/protocol";
 import type { Failure } from "../base/failure";
 
 export const SHOW_PROBLEM_COMMAND = "lakescope.showProblem";
@@ -32,7 +33,18 @@ export function problemItems(failure: Failure, parentId: string, table?: string)
       command: { command: SHOW_PROBLEM_COMMAND, title: "Show the Whole Message", arguments: [failure] },
     }));
   };
-  return [...itemsOf("message", errorIcon()), ...itemsOf("remedy", new vscode.ThemeIcon("lightbulb"))];
+  return [
+    ...itemsOf("message", errorIcon()),
+    ...itemsOf("remedy", new vscode.ThemeIcon("lightbulb")),
+    ...actionItems(failure, parentId),
+  ];
+}
+
+function actionItems({ action }: Failure, parentId: string): vscode.TreeItem[] {
+  if (action === undefined) return [];
+  const title = actionTitle(action);
+  const command = { command: `lakescope.${action.command}`, title, arguments: [action.args] };
+  return [{ id: `${parentId} action`, label: title, iconPath: new vscode.ThemeIcon("tools"), command }];
 }
 
 /** Whether a failure may pass with nobody's doing here, as when a server is down. */

@@ -1,4 +1,5 @@
 // Quick fixes that correct what the user sees, and errors that carry their remedy as a button.
+import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
@@ -17,6 +18,13 @@ const problem = (text) => ui.page.locator(".markers-panel").getByRole("treeitem"
 const toast = (text) => ui.page.locator(".notification-toast", { hasText: text });
 const ids = async (table) => (await cli.sql(table, "SELECT id::INT FROM t ORDER BY id")).flat();
 const misspell = (file, from, to) => writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
+
+/** The tests' own Node may be too old for SQLite. The editor's is not. */
+function nodeWithSqlite() {
+  const folder = path.dirname(process.env.LAKESCOPE_CODE_SERVER ?? "");
+  const nodes = [process.execPath, path.join(folder, "node"), path.join(folder, "../lib/node")];
+  return nodes.find((node) => spawnSync(node, ["-e", 'require("node:sqlite")']).status === 0);
+}
 
 async function picture(name) {
   const folder = process.env.LAKESCOPE_PICTURES;
@@ -55,10 +63,12 @@ beforeAll(async () => {
     path.join(home, "lakescope/lakescope.json"),
     JSON.stringify({ connections: { default: settings } }),
   );
-  cli = commandLine(cliScript, { XDG_CONFIG_HOME: home });
+  cli = commandLine(cliScript, { XDG_CONFIG_HOME: home }, nodeWithSqlite());
   await cli.sql("default", "CREATE NAMESPACE sales");
   await cli.sql("default.sales.orders", `CREATE TABLE t (id BIGINT); ${ROWS}`);
   await cli.sql(inLake("sound"), "CREATE TABLE t (id BIGINT)");
+  await cli.sql(inLake("torn"), `CREATE TABLE t (id BIGINT); ${ROWS}`);
+  writeFileSync(inLake("torn/metadata/v3.metadata.json"), "{");
   for (const name of ["typo", "holed"])
     await cli.sql(inLake(name), `CREATE TABLE t (id BIGINT) USING delta; ${ROWS}`);
 
@@ -79,7 +89,10 @@ afterAll(() => editor?.stop());
 
 test("a fault in unsaved text is fixed in that text, and a repair says that it reads what is saved", async () => {
   await ui.quickOpen("sound/metadata/v1", "v1.metadata.json");
-  await ui.page.locator(".view-line span span", { hasText: '"long"' }).dblclick();
+  await ui.page.keyboard.press("Control+f");
+  await ui.page.keyboard.type("long");
+  await ui.page.locator(".find-widget .matchesCount", { hasText: "1 of 1" }).waitFor();
+  await ui.page.keyboard.press("Escape");
   await ui.page.keyboard.type("lnog");
   await problem(/"lnog" is not/).waitFor();
 
@@ -123,6 +136,16 @@ test("a missing file offers Repair Table in the grid", async () => {
   await ui.page.getByText("Committed: Dropped").waitFor();
   expect(await ids(inLake("holed"))).toEqual([3]);
   await ui.command("View: Close All Editors");
+});
+
+test("a table that cannot be opened offers Repair Table in the tree", async () => {
+  await ui.expand(/^torn/);
+  await ui.node(/^Repair Table$/).waitFor();
+  await picture("tree");
+  await ui.node(/^Repair Table$/).click();
+  expect(await ui.apply()).toContain("Return to v2.metadata.json");
+  await ui.node(/^Snapshots/).waitFor();
+  await ui.collapse(/^torn/);
 });
 
 test("a title has no backticks, and a remedy that cites the manual opens it at the heading", async () => {

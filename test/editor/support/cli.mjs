@@ -5,10 +5,9 @@ import { promisify } from "node:util";
 /** Inside desktop VS Code, the running program is Electron, which this makes act as Node. */
 const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
 
-export function commandLine(script, variables = {}) {
+export function commandLine(script, variables = {}, node = process.execPath) {
   const run = async (...args) =>
-    (await promisify(execFile)(process.execPath, [script, ...args], { env: { ...env, ...variables } }))
-      .stdout;
+    (await promisify(execFile)(node, [script, ...args], { env: { ...env, ...variables } })).stdout;
   return {
     demo: (folder) => run("demo", folder),
 
