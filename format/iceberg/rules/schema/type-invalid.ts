@@ -54,7 +54,10 @@ export const typeInvalid: IcebergRule = {
     "flags one inside a list": columns(2, field(1, "a", list(2, '«"strng"»'))),
     "flags 39 digits": columns(2, field(1, "a", '«"decimal(39, 0)"»')),
     "flags 39 digits after the point": columns(2, field(1, "a", '«"decimal(9, 39)"»')),
-    "flags an unknown nested type": columns(2, field(1, "a", '{"type": «"array"»}')),
+    "flags an unknown nested type": columns(
+      2,
+      field(1, "a", list(2, '"int"').replace('"list"', '«"array"»')),
+    ),
     "flags a nested type that names none": columns(2, `{"id": 1, «"type"»: {"fields": []}}`),
     "flags a list with no element": columns(2, `{"id": 1, «"type"»: {"type": "list", "element-id": 2}}`),
     "flags a map with no value": columns(
