@@ -12,6 +12,7 @@ import { registerDialectStatus } from "./views/dialect-status";
 import { Documents } from "./views/documents";
 import { registerFileEditor } from "./views/file-editor";
 import { HealthView } from "./views/health";
+import { showFailure } from "./views/notices";
 import { Previews } from "./views/previews";
 import { QuestionTabs } from "./views/question-tabs";
 import { ResultTabs } from "./views/result-tabs";
@@ -31,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(tables.onDidRename(({ from, to }) => preferences.move(from, to)));
   const views = {
     tree: new TableTree(context, server, tables, connections, contextValueOf),
-    health: new HealthView(context, server, tables),
+    health: new HealthView(context, server, tables, connections),
     documents: new Documents(context, server),
     tabs: new TableTabs(context, server, tables, preferences),
     questions: new QuestionTabs(context, server, tables, preferences, (table, operations) =>
@@ -53,6 +54,9 @@ export function activate(context: vscode.ExtensionContext): void {
     // A SQLite database is only recognised as a catalog once it has a table.
     tables.onDidChangeList(() => connections.reload()),
     tables.onDidChangeCatalog(() => connections.relist()),
+    // The folder of a table that a SQLite catalog has dropped is listed by itself again.
+    tables.onDidChangeCatalog(() => connections.reload()),
+    connections.onDidLeaveSecrets(showFailure),
     registerSparkLenses(server, connections),
     registerDialectStatus(server, connections, views.tree),
     tables.onDidChangeTable((location) => void preferences.follow(location)),

@@ -65,7 +65,7 @@ export function namespaceMenuOf({ connection, address }: NamespaceNode): string 
     markWritable: isRoot && problem === undefined && !isWritable,
     markReadOnly: isRoot && isWritable,
     testConnection: isRoot,
-    editConnection: isRoot && problem === undefined,
+    editConnection: isRoot && connection.settings !== undefined,
     openConnectionSettings: isRoot && origin !== "found" && (file ?? settingsFile) !== undefined,
     removeConnection: isRoot && settingsFile !== undefined,
   };

@@ -11,13 +11,16 @@ import { changesToSave } from "../connections/changes";
 import {
   askTopic,
   askWhatToChange,
+  secretsOf,
+  settleSecrets,
   test,
   testOrRevise,
   type Draft,
   type FinalDraft,
+  type Form,
 } from "../connections/draft";
 import type { ConnectionList } from "../tables/connection-list";
-import { cancelled, invalid, notFound } from "../base/failure";
+import { cancelled, failureOf, invalid, notFound, refused } from "../base/failure";
 import { ask, pick } from "../prompts/ask";
 import { pickConnection } from "../prompts/connection";
 import { ensureAllowed, trustRefusal } from "../tables/refusals";
@@ -37,6 +40,18 @@ interface SettingsArguments {
   readonly secrets?: Secrets;
   /** False saves what was given without trying it. */
   readonly test?: boolean;
+}
+
+interface AddArguments extends SettingsArguments {
+  readonly name?: string;
+  readonly scope?: Scope;
+  /** A bucket or prefix that the questions start from. */
+  readonly url?: string;
+}
+
+interface EditArguments extends ConnectionArguments, SettingsArguments {
+  /** After a change of address, true sends the stored secrets to the new one, and false forgets them. */
+  readonly keepSecrets?: boolean;
 }
 
 async function targetConnection(
@@ -70,15 +85,18 @@ function pickScope(title: string): Promise<Scope> | Scope {
 async function askConnection(
   { server, connections }: Services,
   title: string,
-  given?: string,
+  { name: given, url }: AddArguments,
 ): Promise<FinalDraft> {
   const choices = (await server.request(connectionFormsRequest, {})).map((value) => ({ ...value, value }));
-  const { type, kind, topics } = await pick({ title, prompt: "Choose what to connect to", choices });
+  const { type, kind, topics } =
+    choices.find(({ schemes = [] }) => schemes.some((scheme) => url?.startsWith(`${scheme}://`))) ??
+    (await pick({ title, prompt: "Choose what to connect to", choices }));
   const prompt = "A name for it. Statements write its tables as name.namespace.table";
   const check = (text: string): Promise<string | undefined> => nameProblem(connections, text.trim());
-  const name = given ?? (await ask({ title, prompt, example: "prod", check })).trim();
-  const form = { server, title: `${title}: ${name}`, kind };
-  let draft: Draft = { name, settings: { type }, secrets: {} };
+  const value = url?.split("/")[2]?.replace(/\W/g, "_").replace(/^\d/, "_$&");
+  const name = given ?? (await ask({ title, prompt, value, example: "prod", check })).trim();
+  const form = { server, connections, title: `${title}: ${name}`, kind };
+  let draft: Draft = { name, settings: { type, ...(url && { uri: url }) }, secrets: {} };
   for (const { label, isExtra } of topics) if (isExtra !== true) draft = await askTopic(form, draft, label);
   return testOrRevise(form, draft);
 }
@@ -88,12 +106,17 @@ async function testUnlessSkipped(
   draft: Draft,
   args: SettingsArguments,
 ): Promise<FinalDraft> {
-  return args.test === false ? draft : { ...draft, summary: await test(server, draft) };
+  if (args.test === false) return draft;
+  try {
+    return { ...draft, summary: await test(server, draft) };
+  } catch (error) {
+    // Its button would act on the saved connection, and not on these settings.
+    const failure = failureOf(error);
+    throw refused(failure.code, { ...failure, action: undefined });
+  }
 }
 
-export const addConnection: Command<
-  SettingsArguments & { readonly name?: string; readonly scope?: Scope }
-> = async (services, args) => {
+export const addConnection: Command<AddArguments> = async (services, args) => {
   const { connections, tree } = services;
   ensureAllowed(trustRefusal());
   const title = "Add Connection";
@@ -106,7 +129,7 @@ export const addConnection: Command<
     secrets: args.secrets ?? {},
   };
   const { name, settings, secrets, summary } = await (args.settings === undefined
-    ? askConnection(services, title, args.name)
+    ? askConnection(services, title, args)
     : testUnlessSkipped(services, given, args));
   const scope = args.scope ?? (args.settings === undefined ? await pickScope(`${title}: ${name}`) : "user");
   await connections.edit({ name, scope, changes: { ...settings } }, secrets);
@@ -116,33 +139,41 @@ export const addConnection: Command<
   return { kind: "saved", connection, summary };
 };
 
-function askEdit(
-  { server }: Services,
-  { name, kind, origin }: ConnectionEntry,
-  draft: Draft,
-): Promise<FinalDraft> {
-  const form = { server, title: `Edit Connection: ${name}`, kind };
+async function askEdit(form: Form, { origin, problem }: ConnectionEntry, draft: Draft): Promise<FinalDraft> {
+  // With a problem, its address was changed by hand, and only its secrets are in question.
+  if (origin !== "pyiceberg") return problem ? testOrRevise(form, draft) : askWhatToChange(form, draft);
   // PyIceberg's configuration decides the rest of such a connection.
-  return origin === "pyiceberg" ? askTopic(form, draft, "Spark") : askWhatToChange(form, draft);
+  return settleSecrets(form, problem ? draft : await askTopic(form, draft, "Spark"));
 }
 
-export const editConnection: Command<ConnectionArguments & SettingsArguments> = async (services, args) => {
+async function editedDraft(
+  services: Services,
+  entry: ConnectionEntry,
+  args: EditArguments,
+): Promise<FinalDraft> {
+  const { name, kind, origin } = entry;
+  const merged = Object.entries<unknown>({ ...entry.settings, ...args.settings });
+  const settings = Object.fromEntries(
+    merged.map(([key, value]) => [key, value ?? undefined]),
+  ) as ConnectionSettings;
+  const draft = { name, settings, secrets: args.secrets ?? {} };
+  const stored = Object.keys(entry.secretStatus?.keys ?? {});
+  const form = { ...services, title: `Edit Connection: ${name}`, kind, stored };
+  if ((args.settings ?? args.secrets ?? args.keepSecrets) === undefined) return askEdit(form, entry, draft);
+  const settled = args.keepSecrets === undefined ? draft : await settleSecrets(form, draft, args.keepSecrets);
+  // Settings that cannot be read as they stand are known only to the server, which checks them as it saves.
+  const canTest = origin !== "pyiceberg" && entry.settings !== undefined;
+  return testUnlessSkipped(services, settled, canTest ? args : { test: false });
+}
+
+export const editConnection: Command<EditArguments> = async (services, args) => {
   const entry = await targetConnection(services, "Edit Connection", args);
   const { name, settings: before } = entry;
-  if (before === undefined) return openConnectionSettings(services, { connection: name });
-  const merged = Object.entries<unknown>({ ...before, ...args.settings }).map(([key, value]) => [
-    key,
-    value ?? undefined,
-  ]);
-  const draft = {
-    name,
-    settings: Object.fromEntries(merged) as ConnectionSettings,
-    secrets: args.secrets ?? {},
-  };
-  const { settings, secrets, summary } = await ((args.settings ?? args.secrets)
-    ? testUnlessSkipped(services, draft, entry.origin === "pyiceberg" ? { test: false } : args)
-    : askEdit(services, entry, draft));
-  await services.connections.amend(name, changesToSave(before, settings, args.settings), secrets);
+  if ((before ?? args.settings) === undefined) return openConnectionSettings(services, { connection: name });
+  const draft = await editedDraft(services, entry, args);
+  const { settings, summary } = draft;
+  const changes = before === undefined ? settings : changesToSave(before, settings, args.settings);
+  await services.connections.amend(name, changes, secretsOf(draft));
   const connection = await services.connections.named(name);
   showDone(
     `Saved ${name}${entry.isWritable && !connection.isWritable ? ", which is now read-only" : ""}. ${summary ?? ""}`,
@@ -151,11 +182,13 @@ export const editConnection: Command<ConnectionArguments & SettingsArguments> = 
 };
 
 export const openConnectionSettings: Command<ConnectionArguments> = async (services, args) => {
-  const { name, origin, file, settingsFile } = await targetConnection(
-    services,
-    "Open Connection Settings",
-    args,
-  );
+  const {
+    name,
+    origin,
+    file,
+    line = 1,
+    settingsFile,
+  } = await targetConnection(services, "Open Connection Settings", args);
   const source = origin === "found" ? undefined : (file ?? settingsFile);
   if (source === undefined) {
     const from =
@@ -164,7 +197,9 @@ export const openConnectionSettings: Command<ConnectionArguments> = async (servi
         : "comes from PYICEBERG_CATALOG__ variables";
     throw notFound(`${name} ${from}, and has no settings file.`, "Test Connection says what it reaches.");
   }
-  await vscode.window.showTextDocument(vscode.Uri.file(source));
+  await vscode.window.showTextDocument(vscode.Uri.file(source), {
+    selection: new vscode.Range(line - 1, 0, line - 1, 0),
+  });
   return { kind: "shown" };
 };
 

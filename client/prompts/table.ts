@@ -29,7 +29,7 @@ export async function pickTable(
   title: string,
   likely?: string,
 ): Promise<string> {
-  const entries = [...(await tables.entries()), ...tables.visited()];
+  const entries = await connections.distinct([...(await tables.entries()), ...tables.visited()]);
   const usable = await connections.usable();
   const [first, second] = entries;
   if (usable.length === 0 && first === undefined) {

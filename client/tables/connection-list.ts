@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import {
   connectionsRequest,
@@ -7,21 +8,32 @@ import {
   type ConnectionEntry,
   type Contents,
   type EditConnectionParams,
+  type LeftBehind,
+  type SecretStatus,
   type Secrets,
+  type TableEntry,
 } from "../../server/protocol";
 import { notFound } from "../base/failure";
 import type { Server } from "../base/server";
+import { leftBehindSecrets, recordSecrets, saveSecrets } from "./stored-secrets";
 import { mayHaveConnections } from "./detect-connections";
+import { nameOf } from "./paths";
 
 /** The connections of this window, and what has been listed in them. */
 export class ConnectionList {
   private loading: Promise<readonly ConnectionEntry[]> | undefined;
   private readonly listings = new Map<string, Promise<Contents>>();
+  /** Between the two writes of an edit, its settings and its secrets would seem not to match. */
+  private readonly inTurn = pLimit(1);
+  private announced: readonly string[] = [];
+  private readonly secretsLeft = new vscode.EventEmitter<LeftBehind>();
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly relisted = new vscode.EventEmitter<void>();
 
   /** Fires when a connection has come or gone, or its settings or secrets have changed. */
   readonly onDidChange = this.changed.event;
+  /** Fires when a connection's address has changed, and its secrets have not gone along. */
+  readonly onDidLeaveSecrets = this.secretsLeft.event;
   readonly onDidRelist = this.relisted.event;
 
   constructor(
@@ -81,22 +93,31 @@ export class ConnectionList {
     if (!isDeepStrictEqual(before, after)) this.fireChange();
   }
 
-  /**
-   * Without `changes`, it removes the connection. A secret is deleted when it is given as empty, or when the address
-   * that it was entered for has changed.
-   */
+  /** Without `changes`, it removes the connection. A secret that is given as empty is deleted. */
   async edit(params: EditConnectionParams, secrets: Secrets = {}): Promise<void> {
-    const before = (await this.find(params.name))?.secretKeys;
-    const entries = await this.server.request(editConnectionRequest, params);
-    const after = entryNamed(entries, params.name)?.secretKeys;
-    for (const secret of Object.keys(before ?? after ?? {})) {
-      const [old, key, value] = [before?.[secret], after?.[secret], secrets[secret]];
-      if (old !== undefined && old !== key) await this.secrets.delete(old);
-      if (key === undefined || value === undefined) continue;
-      await (value === "" ? this.secrets.delete(key) : this.secrets.store(key, value));
-    }
-    this.loading = Promise.resolve(entries);
+    const before = await this.find(params.name);
+    await this.inTurn(async () => {
+      const after = entryNamed(await this.server.request(editConnectionRequest, params), params.name);
+      await saveSecrets(this.secrets, before, after, secrets);
+    });
+    await (this.loading = this.load());
     this.fireChange();
+  }
+
+  leftBehindSecrets(status: SecretStatus, keeps: boolean): Promise<Secrets> {
+    return leftBehindSecrets(this.secrets, status, keeps);
+  }
+
+  /** A workspace's folder that holds a table of a SQLite catalog is listed by its name in that catalog. */
+  async asListed(table: TableEntry): Promise<TableEntry> {
+    const location = (await this.usable()).map(({ folders }) => folders?.[table.location]).find(Boolean);
+    return location === undefined ? table : { location, name: nameOf(location), format: table.format };
+  }
+
+  /** Each table once, as it is listed. */
+  async distinct(tables: readonly TableEntry[]): Promise<TableEntry[]> {
+    const listed = await Promise.all(tables.map((table) => this.asListed(table)));
+    return [...new Map(listed.map((table) => [table.location, table])).values()];
   }
 
   /** Changes some settings of a connection, even one that is not in any lakescope.json yet. */
@@ -114,10 +135,21 @@ export class ConnectionList {
     this.changed.fire();
   }
 
-  private async load(): Promise<readonly ConnectionEntry[]> {
-    const isWorthAsking =
-      vscode.workspace.isTrusted && (this.server.hasStarted || (await mayHaveConnections()));
-    return isWorthAsking ? this.server.request(connectionsRequest, {}) : [];
+  private load(): Promise<readonly ConnectionEntry[]> {
+    return this.inTurn(async () => {
+      const isWorthAsking =
+        vscode.workspace.isTrusted && (this.server.hasStarted || (await mayHaveConnections()));
+      const listed = isWorthAsking ? await this.server.request(connectionsRequest, {}) : [];
+      const entries = await recordSecrets(this.secrets, listed);
+      this.announce(entries.flatMap(({ secretStatus }) => secretStatus?.leftBehind ?? []));
+      return entries;
+    });
+  }
+
+  /** Each change of address is told once, since the Tables view may be out of sight. */
+  private announce(all: readonly LeftBehind[]): void {
+    for (const each of all) if (!this.announced.includes(each.message)) this.secretsLeft.fire(each);
+    this.announced = all.map(({ message }) => message);
   }
 }
 

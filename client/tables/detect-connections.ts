@@ -41,7 +41,7 @@ export async function mayHaveConnections(): Promise<boolean> {
   const settingsFolders = [path.join(config, "lakescope"), ...folders.flatMap(withParents)];
   if (
     Object.keys(env).some((name) => /^pyiceberg_catalog__/i.test(name)) ||
-    (await anyFileMatches(settingsFolders, SETTINGS_FILE, /"connections"(?!\s*:\s*\{\s*\})/)) ||
+    (await anyFileMatches(settingsFolders, SETTINGS_FILE, /"connections"(?!\s*:\s*\{\s*\})|"type"/)) ||
     (await anyFileMatches(
       [env.PYICEBERG_HOME || homedir(), homedir(), ...folders],
       PYICEBERG_FILE,

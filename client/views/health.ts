@@ -3,6 +3,7 @@ import { healthRequest, type HealthFinding, type TableEntry } from "../../server
 import { failureOf, refused } from "../base/failure";
 import type { Server } from "../base/server";
 import { paced } from "../base/watching";
+import type { ConnectionList } from "../tables/connection-list";
 import type { TableList } from "../tables/list";
 import { findingRows, tableItem, type HealthRow, type CheckResult } from "./health-items";
 import { LiveTree } from "./live-tree";
@@ -35,6 +36,7 @@ export class HealthView {
     context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly tables: TableList,
+    private readonly connections: ConnectionList,
   ) {
     const recheck = paced(async (table: string) => {
       if (this.view.visible && this.checks.has(table)) await this.check(table);
@@ -44,13 +46,15 @@ export class HealthView {
       recheck,
       this.view.onDidChangeVisibility(() => this.checkAhead()),
       tables.onDidChangeList(() => this.rows.redraw()),
+      connections.onDidChange(() => this.rows.redraw()),
       tables.onDidChangeVisited(() => this.rows.redraw()),
       tables.onDidChangeTable(recheck.add),
     );
   }
 
-  async reveal(entry: TableEntry): Promise<readonly HealthFinding[]> {
-    if (this.tables.listed(entry.location) === undefined) await this.tables.add([entry]);
+  async reveal(table: TableEntry): Promise<readonly HealthFinding[]> {
+    if (this.tables.listed(table.location) === undefined) await this.tables.add([table]);
+    const entry = await this.connections.asListed(table);
     const root = this.rootOf(entry);
     await this.view.reveal(root, { expand: true, focus: true });
     const result = await this.check(entry.location);
@@ -75,7 +79,10 @@ export class HealthView {
 
   /** A failed search is ignored here, since the Tables view reports it. */
   private async entries(): Promise<readonly TableEntry[]> {
-    return [...(await this.tables.entries().catch(() => [])), ...this.tables.visited()];
+    return this.connections.distinct([
+      ...(await this.tables.entries().catch(() => [])),
+      ...this.tables.visited(),
+    ]);
   }
 
   private rootOf(entry: TableEntry): HealthRow {

@@ -12,7 +12,7 @@ import type { ConnectionList } from "../tables/connection-list";
 import { failureOf, refused, type Failure } from "../base/failure";
 import type { Server } from "../base/server";
 import type { TableList } from "../tables/list";
-import { entryAt } from "../tables/paths";
+import { entryAt, isAddress } from "../tables/paths";
 import { LiveTree } from "./live-tree";
 import { showFailure } from "./notices";
 import { SHOW_PROBLEM_COMMAND, isOutage, problemItems } from "./problem-items";
@@ -93,7 +93,8 @@ export class TableTree {
     this.rows.redraw();
   }
 
-  async reveal(table: TableEntry): Promise<void> {
+  async reveal(given: TableEntry): Promise<void> {
+    const table = await this.connections.asListed(given);
     const connection = await this.connectionOf(table.location);
     await this.show({ nodeType: "table", table, connection });
   }
@@ -143,7 +144,8 @@ export class TableTree {
         })),
       problemNodes,
     );
-    const entries = await this.tables.entries();
+    const listed = await this.connections.distinct(await this.tables.entries());
+    const entries = listed.filter(({ location }) => !isAddress(location));
     const nodes = [...(await namespaceNodes), ...this.nodesOf(entries)];
     await vscode.commands.executeCommand("setContext", "lakescope.searched", nodes.length === 0);
     return nodes;

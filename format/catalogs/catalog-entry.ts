@@ -1,3 +1,4 @@
+import type { AddressCorrection } from "../storage/connection/address";
 import type { Environment, RegistryEntry } from "../storage/connection/connection";
 import type { PyicebergMapping } from "../storage/connection/pyiceberg";
 import { type CatalogForm, type Topic, settingTopic } from "../storage/connection/questions";
@@ -24,6 +25,8 @@ export interface ConnectionFacts {
 /** Everything that Lakescope knows about one type of catalog. */
 export interface CatalogEntry<Settings = object, Options = object> extends RegistryEntry<Settings, Options> {
   readonly pyiceberg?: PyicebergMapping<Settings>;
+  /** The common slips in its `uri`. */
+  readonly uriCorrections?: readonly AddressCorrection[];
   /** Its choices in Add Connection, for the answers so far. The stores' topics and Spark's are added to each. */
   forms(settings: Partial<Settings>, environment: Environment): CatalogForm[] | Promise<CatalogForm[]>;
   describe(settings: Settings, name: string): ConnectionFacts;

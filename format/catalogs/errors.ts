@@ -1,5 +1,5 @@
 // The errors that every catalog words alike.
-import { TableError, invalid, notFound } from "../base/errors";
+import { type Refusal, TableError, invalid, notFound } from "../base/errors";
 import { type Identifier, type Namespace, identifierText } from "./catalog";
 
 export function noSuchTable(table: Identifier): TableError {
@@ -34,6 +34,18 @@ export function redacted(text: string, secrets: Iterable<string | undefined>): s
   let safe = text;
   for (const secret of secrets) if (secret) safe = safe.replaceAll(secret, "…");
   return safe.replace(/\s+/g, " ").trim().slice(0, 300).replace(/\.$/, "");
+}
+
+/** Offers a corrected `uri`. `connection` is absent if the editor cannot change it. */
+export function correctionOf(uri: string, connection: string | undefined): Omit<Refusal, "message"> {
+  const args = { connection, settings: { uri } };
+  return {
+    remedy: `The address is probably ${uri}.`,
+    action:
+      connection === undefined
+        ? undefined
+        : { command: "editConnection", args, title: "Correct the Address" },
+  };
 }
 
 export function httpUrl(text: string, what: string): URL {

@@ -17,7 +17,8 @@ import {
   storeAddresses,
   storesOf,
 } from "./definition";
-import { hostsFor, secretsOf } from "./secrets";
+import { hostsFor } from "./secrets";
+import { secretsOf } from "./stored-secrets";
 
 export interface Clients extends AsyncDisposable {
   /** This machine's disks or a store, by the location. */
@@ -42,8 +43,9 @@ export async function clientOptions(
 ): Promise<ClientOptions> {
   const { name, settings, origin, file, isFromWorkspace } = definition;
   const isFromPyiceberg = origin === "pyiceberg";
+  const bareUrl = origin === "url" ? settings.uri : undefined;
   const secrets = await secretsOf(environment, definition, given);
-  const shared = { ...environment, name, file, isFromWorkspace, isFromPyiceberg };
+  const shared = { ...environment, name, file, isFromWorkspace, isFromPyiceberg, bareUrl };
   const contextOf = (side: Side, own: object): ConnectionContext => ({
     ...shared,
     settings: own,

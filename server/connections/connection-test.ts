@@ -1,35 +1,64 @@
 // Tests a connection, saved or not, and reports what was tried and what was not.
 import { countText } from "../../format/base/display";
-import { type Refusal, asTableError, invalid, present } from "../../format/base/errors";
+import {
+  type Refusal,
+  TableError,
+  asTableError,
+  invalid,
+  present,
+  refusalOf,
+} from "../../format/base/errors";
 import { identifierAt } from "../../format/catalogs/operations/changes";
-import { joinLocation, normalizeLocation, remoteScheme } from "../../format/storage/location";
+import { joinLocation, normalizeLocation, parentLocation, remoteScheme } from "../../format/storage/location";
 import { locateTable } from "../../format/tables/formats";
-import type { Contents, TableEntry, TestConnectionParams, ConnectionTestResult } from "../protocol";
+import type {
+  ConnectionSettings,
+  Contents,
+  SecretStatus,
+  TableEntry,
+  TestConnectionParams,
+  ConnectionTestResult,
+} from "../protocol";
 import type { Connection, Connections } from "./connections";
-import { factsOf, isPrefix, withAbsolutePaths } from "./definition";
+import { type Definition, factsOf, isPrefix, withAbsolutePaths } from "./definition";
+import { checkConnection } from "./faults";
 import { contentsOf, innerPath } from "./listing";
 import { routeIn } from "./routes";
-import { connectionIssue, connectionSchema } from "./schema";
+import { storedSecretsOf } from "./stored-secrets";
 
-async function connectionOf(
-  connections: Connections,
-  { name, settings: given, secrets }: TestConnectionParams,
-): Promise<Connection> {
-  if (given === undefined) return connections.named(name);
-  const { data, error } = connectionSchema().safeParse(given);
-  const [issue] = error?.issues ?? [];
-  if (issue !== undefined) {
-    const { cause, remedy } = connectionIssue(issue, [name, ...issue.path].join("."), given);
-    throw invalid(`The connection cannot be used: ${cause}.`, remedy);
-  }
-  if (data === undefined || data.type === "pyiceberg")
+/** A connection as it would be with the settings that are `given`, which are not saved. */
+async function draftOf(connections: Connections, name: string, given: object): Promise<Definition> {
+  const checked = checkConnection(name, given);
+  if ("cause" in checked)
+    throw new TableError({
+      ...checked,
+      code: "invalid",
+      message: `The connection cannot be used: ${checked.cause}.`,
+    });
+  if (checked.settings.type === "pyiceberg")
     throw invalid("PyIceberg's catalogs are listed as they are.", "Change it in .pyiceberg.yaml.");
   const { folders, home } = connections.environment;
-  const settings = withAbsolutePaths(data, folders[0] ?? home);
+  const settings = withAbsolutePaths(checked.settings, folders[0] ?? home);
   // The user typed all the settings of a new connection. An edit may keep some from a workspace's file.
   const known = await connections.find(name);
   const isFromWorkspace = known !== undefined && (!("isFromWorkspace" in known) || known.isFromWorkspace);
-  return connections.connect({ name, origin: "user", file: known?.file, isFromWorkspace, settings }, secrets);
+  return { name, origin: "user", file: known?.file, isFromWorkspace, settings };
+}
+
+/** What would become of the stored secrets if the draft were saved. */
+export async function draftSecretStatus(
+  connections: Connections,
+  { name, settings = {}, secrets }: TestConnectionParams,
+): Promise<SecretStatus | null> {
+  const known = await connections.find(name);
+  if (known === undefined) return null;
+  // A draft may be saved without a test, and it is checked then.
+  const draft = { ...known, isFromWorkspace: false, settings: settings as ConnectionSettings };
+  const resolved = {
+    ...draft,
+    settings: withAbsolutePaths(draft.settings, parentLocation(known.file ?? "/")),
+  };
+  return (await storedSecretsOf(connections.environment, resolved, secrets)).status ?? null;
 }
 
 /** A catalog may have thousands of empty namespaces. */
@@ -75,8 +104,8 @@ async function* sampleTables(
 }
 
 function failed(what: string, error: unknown): Refusal {
-  const { message, remedy } = asTableError(error);
-  return { message: `${what} ${message}`, remedy };
+  const refusal = refusalOf(asTableError(error));
+  return { ...refusal, message: `${what} ${refusal.message}` };
 }
 
 /** A catalog may answer although its files cannot be read. Returns what was read, or why that failed. */
@@ -107,10 +136,12 @@ async function tryStorage(
 
 export async function testConnection(
   connections: Connections,
-  params: TestConnectionParams,
+  { name, settings, secrets }: TestConnectionParams,
   signal: AbortSignal,
 ): Promise<ConnectionTestResult> {
-  const connection = await connectionOf(connections, params);
+  const connection = await (settings === undefined
+    ? connections.named(name)
+    : connections.connect(await draftOf(connections, name, settings), secrets));
   const top = await contentsOf(connection, [], signal);
   const { namespaces, tables } = top;
   const [answers, holds] = isPrefix(connection.settings)

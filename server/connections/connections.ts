@@ -2,13 +2,22 @@
 import { listText } from "../../format/base/display";
 import { TableError, invalid, notFound } from "../../format/base/errors";
 import { nearest } from "../../format/base/spelling";
-import { normalizeLocation, relativeLocation } from "../../format/storage/location";
+import { normalizeLocation } from "../../format/storage/location";
+import { canonicalAddress } from "../../format/storage/connection/address";
 import type { Secrets } from "../../format/storage/connection/connection";
 import { unsupportedStore } from "../../format/storage/registry/routed";
 import { storeAt } from "../../format/storage/registry/stores";
+import { holdsUrl } from "./claims";
 import { type Clients, clientOptions, openClients } from "./clients";
 import { declaredConnections } from "./declared";
-import { type Definition, type ConnectionEnvironment, type Unusable, storeAddresses } from "./definition";
+import {
+  type Definition,
+  type ConnectionEnvironment,
+  type Unusable,
+  ensureNotHidden,
+  storeAddresses,
+  unusableError,
+} from "./definition";
 import { catalogFilesUnder, foundConnections } from "./sqlite-files";
 
 const SEARCH_KEPT_MS = 30_000;
@@ -69,7 +78,9 @@ export class Connections implements AsyncDisposable {
     this.ensureTrusted();
     const found = await this.find(name);
     if (found !== undefined) return this.connect(found);
-    const names = (await this.all()).map((each) => each.name);
+    const all = await this.all();
+    ensureNotHidden(all, name);
+    const names = all.map((each) => each.name);
     const guess = nearest(name, names);
     throw notFound(
       `There is no connection named ${name}.`,
@@ -86,11 +97,14 @@ export class Connections implements AsyncDisposable {
     this.ensureTrusted();
     const type = storeAt(url)?.type;
     if (type === undefined) throw unsupportedStore(url);
-    const holders = (await this.declared())
+    const declared = await this.declared();
+    for (const each of declared)
+      if ("problem" in each && holdsUrl(each.claims?.prefix, url)) throw unusableError(each, url);
+    const holders = declared
       .flatMap((each) => {
         if ("problem" in each || each.settings.type !== type) return [];
         const prefix = normalizeLocation(each.settings.uri ?? "");
-        return prefix === url || relativeLocation(prefix, url) !== undefined ? [{ each, prefix }] : [];
+        return holdsUrl(prefix, url) ? [{ each, prefix }] : [];
       })
       .sort((left, right) => right.prefix.length - left.prefix.length);
     const [best, ...others] = holders;
@@ -98,7 +112,8 @@ export class Connections implements AsyncDisposable {
       const settings = { type, uri: url.split("/", 3).join("/") };
       return this.connect({ name: settings.uri, origin: "url", isFromWorkspace: false, settings });
     }
-    const addresses = ({ settings }: Definition): string => storeAddresses(settings).join();
+    const addresses = ({ settings }: Definition): string =>
+      storeAddresses(settings).map(canonicalAddress).join();
     const rival = others.find(
       ({ each, prefix }) => prefix === best.prefix || addresses(each) !== addresses(best.each),
     );
@@ -112,10 +127,7 @@ export class Connections implements AsyncDisposable {
   /** `given` are secrets that are not stored yet. */
   async connect(definition: Definition | Unusable, given?: Secrets): Promise<Connection> {
     this.ensureTrusted();
-    if ("problem" in definition) {
-      const { message, remedy } = definition.problem;
-      throw invalid(`The connection ${definition.name} cannot be used. ${message}`, remedy);
-    }
+    if ("problem" in definition) throw unusableError(definition);
     const { name, origin, settings } = definition;
     const options = await clientOptions(this.environment, definition, given);
     // Marking a connection writable must not make its open previews stale.

@@ -1,11 +1,12 @@
 // A connection as settings define it, and what the registries say about its type.
-import type { Refusal } from "../../format/base/errors";
+import { type Refusal, TableError, refusalOf } from "../../format/base/errors";
 import type { ConnectionFacts } from "../../format/catalogs/catalog-entry";
 import { catalogOfType } from "../../format/catalogs/registry/catalogs";
 import type { ConnectionSettings, Environment, Secrets } from "../../format/storage/connection/connection";
 import type { StoreEntry } from "../../format/storage/connection/store-entry";
 import { STORES, sectionOf } from "../../format/storage/registry/stores";
 import type { ConnectionEntry } from "../protocol";
+import type { Claims } from "./claims";
 
 /** Applies until a catalog of the type `hive` is registered. */
 export const NO_HIVE: Refusal = {
@@ -26,7 +27,7 @@ export interface ConnectionEnvironment extends Environment {
   readonly storedSecrets?: (keys: readonly string[]) => Promise<readonly (string | null | undefined)[]>;
 }
 
-type Origin = Pick<ConnectionEntry, "name" | "origin" | "file" | "settingsFile">;
+type Origin = Pick<ConnectionEntry, "name" | "origin" | "file" | "line" | "settingsFile">;
 
 export interface Definition extends Origin {
   readonly settings: ConnectionSettings;
@@ -41,6 +42,32 @@ export interface Definition extends Origin {
 /** A connection that cannot be used is still listed, with the reason. */
 export interface Unusable extends Origin {
   readonly problem: Refusal;
+  readonly claims?: Claims;
+}
+
+/** Its problem, with the command that opens its settings unless another remedies it. */
+export function remedied({ name, origin, file, problem }: Unusable): Refusal {
+  const open = { command: "openConnectionSettings", args: { connection: name } } as const;
+  const hasSettings = origin !== "found" && file !== undefined;
+  return { ...refusalOf(problem), action: problem.action ?? (hasSettings ? open : undefined) };
+}
+
+/** `subject` is what the connection may hold, when that was not asked for by the connection's name. */
+export function unusableError(connection: Unusable, subject?: string): TableError {
+  const { name, problem } = connection;
+  const lead =
+    subject === undefined
+      ? `The connection ${name} cannot be used.`
+      : `${subject} may belong to the connection ${name}, which cannot be used.`;
+  return new TableError({ ...remedied(connection), code: "invalid", message: `${lead} ${problem.message}` });
+}
+
+/** A name that no connection has may be one that a file which cannot be read defines. */
+export function ensureNotHidden(all: readonly (Definition | Unusable)[], name: string): void {
+  const broken = all.find((each): each is Unusable => "problem" in each && each.claims?.isWholeFile === true);
+  if (broken === undefined) return;
+  const message = `${name} may be a connection in settings that cannot be read. ${broken.problem.message}`;
+  throw new TableError({ ...remedied(broken), code: "invalid", message });
 }
 
 /** Whether it is a prefix in a store, whose folders act as namespaces, rather than a catalog. */

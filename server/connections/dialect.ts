@@ -13,9 +13,9 @@ export async function configuredDialect(
   const near = await Promise.all(starts.map((start) => settingsFileNear(storage, [start])));
   for (const file of new Set([...near, userSettingsFile(places)])) {
     if (file === undefined || (await storage.stat(file).catch(() => undefined)) === undefined) continue;
-    // Most settings have no dialect. Their schema is slow to load, and a mistake in them need not stop a query.
+    // Most settings have no dialect. Their schema is slow to load, and a mistake elsewhere in them need not stop a query.
     if (!(await storage.read(file)).toString("latin1").replaceAll("\0", "").includes("dialect")) continue;
-    const { dialect } = await (await import("./settings")).readSettings(storage, file);
+    const { dialect } = await (await import("./settings")).readSettings(storage, file, "dialect");
     if (dialect !== undefined) return dialect;
   }
   return undefined;

@@ -1,15 +1,15 @@
 // Changes one connection in lakescope.json, and keeps the rest of the file as it was written.
 import { mkdir, realpath } from "node:fs/promises";
-import { isDeepStrictEqual } from "node:util";
-import { applyEdits, modify, parse } from "jsonc-parser";
-import { decodeText } from "../../format/codec/text";
+import { applyEdits, modify } from "jsonc-parser";
 import { invalid } from "../../format/base/errors";
+import { canonicalAddress } from "../../format/storage/connection/address";
 import { joinLocation, normalizeLocation, parentLocation } from "../../format/storage/location";
 import { type EditConnectionParams, SETTINGS_FILE } from "../protocol";
-import { parseSettings } from "./settings";
+import { parseJsonc, settingsText } from "./settings";
+import { writtenConnections } from "./written";
 import { settingsFileNear } from "./settings-file";
 import { declaredConnections, userSettingsFile } from "./declared";
-import { type Definition, type ConnectionEnvironment, factsOf } from "./definition";
+import { type Definition, type ConnectionEnvironment, factsOf, unusableError } from "./definition";
 
 async function fileForNew(
   environment: ConnectionEnvironment,
@@ -22,11 +22,17 @@ async function fileForNew(
   return (await settingsFileNear(storage, [folders[0]])) ?? joinLocation(folders[0], SETTINGS_FILE);
 }
 
+function identityOf(definition: Definition): string {
+  return JSON.stringify(factsOf(definition).identity, (_, value: unknown) =>
+    typeof value === "string" ? canonicalAddress(value) : value,
+  );
+}
+
 /** These were granted for the tables that the connection led to. They are removed when it leads to other tables. */
 function withdrawnGrants(before: Definition, changes: Readonly<Record<string, unknown>>): string[] {
   const edited = Object.entries(changes).map(([key, value]) => [key, value ?? undefined] as const);
   const after = { ...before, settings: { ...before.settings, ...Object.fromEntries(edited) } };
-  if (isDeepStrictEqual(factsOf(before).identity, factsOf(after).identity)) return [];
+  if (identityOf(before) === identityOf(after)) return [];
   return ["writable", "conditionalPuts"].filter((key) => before.settings[key] === true && !(key in changes));
 }
 
@@ -48,9 +54,11 @@ export async function editConnection(
   }
   const file = known?.settingsFile ?? (await fileForNew(environment, scope));
   const isThere = (await storage.stat(file)) !== undefined;
-  let text = isThere ? decodeText(await storage.read(file)) : "{}\n";
-  const keys = Object.keys((parse(text) as { connections?: object } | undefined)?.connections ?? {});
+  let text = isThere ? await settingsText(storage, file) : "{}\n";
+  const keys = Object.keys((parseJsonc(file, text) as { connections?: object }).connections ?? {});
   const at = ["connections", keys.find((key) => key.toLowerCase() === name.toLowerCase()) ?? name];
+  if (known?.settingsFile !== undefined && "problem" in known && !keys.includes(known.name))
+    throw unusableError(known);
   const set = (path: string[], value: unknown): void => {
     const formattingOptions = { insertSpaces: true, tabSize: 2 };
     text = applyEdits(text, modify(text, path, value ?? undefined, { formattingOptions }));
@@ -62,8 +70,9 @@ export async function editConnection(
     if (known !== undefined && "settings" in known)
       for (const key of withdrawnGrants(known, changes)) set([...at, key], undefined);
   }
-  // This throws for text that cannot be read back or that holds a secret, so that it is never written.
-  parseSettings(file, text);
+  // Settings that cannot be read back, or that hold a secret, are never written.
+  const saved = writtenConnections(file, text).find((each) => each.name === at[1]);
+  if (saved !== undefined && "problem" in saved) throw invalid(saved.problem.message, saved.problem.remedy);
   await mkdir(parentLocation(file), { recursive: true });
   // Settings are often a link into a folder of dotfiles.
   await storage.overwrite(isThere ? normalizeLocation(await realpath(file)) : file, Buffer.from(text));

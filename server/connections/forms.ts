@@ -19,7 +19,7 @@ function sparkTopic({ spark }: Draft): Topic {
     example: "sc://host:15002/;use_ssl=true",
     mayBeEmpty: true,
     followUps: [
-      { matches: "^$", sets: { "settings.spark": null } },
+      { matches: "^$", sets: { "settings.spark": null, "secrets.sparkToken": "" } },
       { matches: "", questions },
     ],
   });
@@ -70,7 +70,7 @@ export async function connectionForms(
       ...(store.needsConditionalPuts ? [conditionalPutsTopic(draft)] : []),
       spark,
     ];
-    forms.push({ ...store.form, type: store.type, kind: store.displayName, topics });
+    forms.push({ ...store.form, type: store.type, schemes: store.schemes, kind: store.displayName, topics });
   }
   return forms.sort((left, right) => (left.rank ?? forms.length) - (right.rank ?? forms.length));
 }

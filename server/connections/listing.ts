@@ -1,5 +1,6 @@
 // What there is to connect to, and what each connection holds, one level at a time.
 import { mapConcurrently } from "../../format/base/concurrency";
+import { refusalOf } from "../../format/base/errors";
 import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
 import { joinLocation } from "../../format/storage/location";
 import {
@@ -11,18 +12,24 @@ import {
   dottedName,
 } from "../protocol";
 import type { Connection } from "./connections";
-import { type Definition, type Unusable, factsOf, isPrefix } from "./definition";
+import {
+  type ConnectionEnvironment,
+  type Definition,
+  type Unusable,
+  factsOf,
+  isPrefix,
+  remedied,
+} from "./definition";
+import { workspaceTablesOf } from "./owners";
 import { isWritable } from "./permission";
 import { routeIn } from "./routes";
 import { secretKeys } from "./secrets";
+import { storedSecretsOf } from "./stored-secrets";
 
 export function entryOf(definition: Definition | Unusable): ConnectionEntry {
-  const { name, origin, file, settingsFile } = definition;
-  const entry = { name, origin, file, settingsFile, address: addressOf([name]) };
-  if ("problem" in definition) {
-    const { message, remedy } = definition.problem;
-    return { ...entry, isWritable: false, problem: { message, remedy } };
-  }
+  const { name, origin, file, line, settingsFile } = definition;
+  const entry = { name, origin, file, line, settingsFile, address: addressOf([name]) };
+  if ("problem" in definition) return { ...entry, isWritable: false, problem: remedied(definition) };
   const { settings } = definition;
   const { kind, target } = factsOf(definition);
   return {
@@ -33,6 +40,19 @@ export function entryOf(definition: Definition | Unusable): ConnectionEntry {
     settings: origin === "pyiceberg" ? { ...settings, headers: undefined } : settings,
     secretKeys: secretKeys(name, settings),
   };
+}
+
+/** Adds what only the editor needs: the state of its stored secrets, and the workspace's tables that it lists. */
+export async function editorEntryOf(
+  environment: ConnectionEnvironment,
+  definition: Definition | Unusable,
+): Promise<ConnectionEntry> {
+  const entry = entryOf(definition);
+  if ("problem" in definition) return entry;
+  // Storage that is locked hides no connection. A request that needs a secret reports it.
+  const secretStatus = (await storedSecretsOf(environment, definition).catch(() => undefined))?.status;
+  const problem = secretStatus?.leftBehind && refusalOf(secretStatus.leftBehind);
+  return { ...entry, secretStatus, problem, folders: await workspaceTablesOf(environment, definition) };
 }
 
 /** An address in a connection, without the connection's name. */

@@ -2,13 +2,25 @@
 import { realpath } from "node:fs/promises";
 import { getOrCreate } from "../../format/base/collections";
 import { listText } from "../../format/base/display";
-import { type Refusal, asTableError } from "../../format/base/errors";
+import { type Refusal, asTableError, refusalOf } from "../../format/base/errors";
 import { listVersionedFiles } from "../../format/iceberg/metadata/file-names";
-import { joinLocation, parentLocation } from "../../format/storage/location";
+import {
+  joinLocation,
+  normalizeLocation,
+  parentLocation,
+  relativeLocation,
+} from "../../format/storage/location";
 import { locateTable } from "../../format/tables/formats";
+import { addressOf } from "../protocol";
 import type { Connection, Connections } from "./connections";
-import type { Definition } from "./definition";
-import { catalogFilesAround, distinctFiles, foundDefinition, sqliteFileOf } from "./sqlite-files";
+import { type ConnectionEnvironment, type Definition, type Unusable, unusableError } from "./definition";
+import {
+  catalogFilesAround,
+  databasesOf,
+  distinctFiles,
+  foundDefinition,
+  sqliteFileOf,
+} from "./sqlite-files";
 
 export interface Owner {
   readonly connection: Connection;
@@ -26,6 +38,8 @@ interface CatalogRow {
 
 const realFolder = (folder: string): Promise<string> => realpath(folder).catch(() => folder);
 
+const catalogNameOf = ({ name, settings }: Definition): unknown => settings.catalog ?? name;
+
 async function rowsIn(file: string): Promise<CatalogRow[]> {
   const { sqliteTables } = await import("../../format/catalogs/sql/sqlite");
   return Promise.all(
@@ -38,6 +52,29 @@ async function rowsIn(file: string): Promise<CatalogRow[]> {
   );
 }
 
+/** The tables of a SQLite catalog that lie in the workspace: each one's address, by its folder. */
+export async function workspaceTablesOf(
+  { folders }: ConnectionEnvironment,
+  definition: Definition,
+): Promise<Record<string, string> | undefined> {
+  const file = sqliteFileOf(definition.settings);
+  if (file === undefined) return undefined;
+  // If the catalog cannot be read, its tables are listed by their folders.
+  const rows = (await rowsIn(file).catch(() => [])).filter(
+    ({ catalog }) => catalog === catalogNameOf(definition),
+  );
+  const tables: Record<string, string> = {};
+  for (const folder of folders) {
+    const real = normalizeLocation(await realFolder(folder));
+    for (const { metadataFolder, path } of rows) {
+      const inner = relativeLocation(real, normalizeLocation(metadataFolder));
+      if (inner !== undefined)
+        tables[parentLocation(joinLocation(folder, inner))] = addressOf([definition.name, ...path]);
+    }
+  }
+  return tables;
+}
+
 /**
  * The returned function gives a refusal when a catalog that cannot be used may hold the table. It reads each catalog once,
  * however many tables it is asked about, so make one for each request.
@@ -46,15 +83,14 @@ export function ownerFinder(
   connections: Connections,
 ): (location: string) => Promise<Owner | Refusal | undefined> {
   const { storage, isTrusted } = connections.environment;
-  let declaring: Promise<Definition[]> | undefined;
-  const declared = (): Promise<Definition[]> =>
-    (declaring ??= connections.declared().then((all) => all.filter((each) => "settings" in each)));
+  let declaring: Promise<(Definition | Unusable)[]> | undefined;
+  const declared = (): NonNullable<typeof declaring> => (declaring ??= connections.declared());
   const rowsByFile = new Map<string, Promise<CatalogRow[]>>();
   const rowsByFolder = new Map<string, Promise<CatalogRow[]>>();
 
   async function rowsNear(folder: string): Promise<CatalogRow[]> {
     const files = await distinctFiles([
-      ...(await declared()).flatMap(({ settings }) => sqliteFileOf(settings) ?? []),
+      ...(await declared()).flatMap(databasesOf),
       ...(await catalogFilesAround(storage, folder)),
       ...(await connections.catalogFiles()),
     ]);
@@ -75,9 +111,11 @@ export function ownerFinder(
       };
     }
     const { file, catalog, path } = row;
-    const own = (await declared()).find(
-      ({ name, settings }) => sqliteFileOf(settings) === file && (settings.catalog ?? name) === catalog,
-    );
+    const naming = (await declared()).filter((each) => databasesOf(each).includes(file));
+    const own =
+      naming.find((each) => "settings" in each && catalogNameOf(each) === catalog) ??
+      naming.find((each) => "problem" in each);
+    if (own !== undefined && "problem" in own) return refusalOf(unusableError(own, root));
     return { connection: await connections.connect(own ?? foundDefinition(file, catalog)), path, root };
   }
 

@@ -41,6 +41,7 @@ export function connectionRefusal(
     return {
       message: `${location} lies under no connection, and so is read-only.`,
       remedy: `Add a connection to its bucket or prefix on ${storeName(location)}, and mark that writable.`,
+      action: { command: "addConnection", args: { url: settings.uri } },
     };
   }
   const howTo = (setting: string): string =>

@@ -1,12 +1,13 @@
 // The catalogs of .pyiceberg.yaml and of PYICEBERG_CATALOG__… variables, found and merged as PyIceberg does.
 import { unescape } from "node:querystring";
-import { asTableError, invalid, unsupported } from "../../format/base/errors";
+import { TableError, asTableError, invalid, unsupported } from "../../format/base/errors";
 import { CATALOGS, catalogOfType } from "../../format/catalogs/registry/catalogs";
 import type { Properties } from "../../format/storage/connection/connection";
 import { ensureHostsListed } from "../../format/storage/connection/secret-variables";
 import { ADD_BY_HAND, type UnsupportedKey, unsupportedKey } from "../../format/storage/connection/pyiceberg";
 import { joinLocation, normalizeLocation } from "../../format/storage/location";
 import { STORES } from "../../format/storage/registry/stores";
+import { databasesNamedIn, unreadableName } from "./claims";
 import { conceal } from "./concealing";
 import { type Definition, NO_HIVE, type ConnectionEnvironment, type Unusable } from "./definition";
 import { hostsFor } from "./secrets";
@@ -34,31 +35,56 @@ function flattened(value: unknown, prefix = ""): [string, string][] {
   );
 }
 
+interface Configuration {
+  readonly file?: string;
+  readonly isOwn: boolean;
+  readonly catalogs: ReadonlyMap<string, Properties>;
+  /** Set if the file cannot be read. `catalogs` then has the names that can be made out. */
+  readonly fault?: Pick<Unusable, "problem" | "claims" | "line">;
+}
+
+async function configurationIn(
+  { storage }: ConnectionEnvironment,
+  file: string,
+): Promise<Omit<Configuration, "isOwn"> | undefined> {
+  const { parseDocument } = await import("yaml");
+  let catalogs = new Map<string, Properties>();
+  let [text, line] = ["", 1];
+  try {
+    text = (await storage.read(file)).toString("utf8");
+    const document = parseDocument(text, { schema: "failsafe", logLevel: "error" });
+    const [fault] = document.errors;
+    line = fault?.linePos?.[0].line ?? 1;
+    const sections = entriesOf(document.toJS());
+    const listed = entriesOf(sections.find(([key]) => key.toLowerCase() === "catalog")?.[1]);
+    catalogs = new Map(listed.map(([name, given]) => [name.toLowerCase(), new Map(flattened(given))]));
+    if (fault !== undefined) throw fault;
+    return sections.length === 0 ? undefined : { file, catalogs };
+  } catch (error) {
+    // The parser's own message quotes the line, which may hold a secret.
+    const problem =
+      error instanceof TableError
+        ? error
+        : invalid(`${file} is not valid YAML, at line ${line}.`, "Correct that line.");
+    // So may what it took for a name.
+    const names = [...catalogs].filter(([name, properties]) => /^[\w-]+$/.test(name) && properties.size > 0);
+    return {
+      file,
+      catalogs: new Map<string, Properties>(names.length > 0 ? names : [[unreadableName(file), new Map()]]),
+      fault: { problem, line, claims: { databases: databasesNamedIn(file, text), isWholeFile: true } },
+    };
+  }
+}
+
 /** Only the first file that is not empty counts. */
-async function readConfiguration({
-  storage,
-  variables,
-  home,
-  folders,
-}: ConnectionEnvironment): Promise<{ file?: string; isOwn: boolean; catalogs: Map<string, Properties> }> {
+async function readConfiguration(environment: ConnectionEnvironment): Promise<Configuration> {
+  const { storage, variables, home, folders } = environment;
   const own = [variables.PYICEBERG_HOME, home].flatMap((folder) => (folder ? normalizeLocation(folder) : []));
   for (const folder of [...own, ...folders]) {
     const file = joinLocation(folder, FILE_NAME);
     if ((await storage.stat(file).catch(() => undefined)) === undefined) continue;
-    const { parseDocument } = await import("yaml");
-    const document = parseDocument((await storage.read(file)).toString("utf8"), { schema: "failsafe" });
-    const [fault] = document.errors;
-    // The parser's own message quotes the line, which may hold a secret.
-    if (fault !== undefined)
-      throw invalid(
-        `${file} is not valid YAML, at line ${fault.linePos?.[0].line ?? 1}.`,
-        "Correct that line.",
-      );
-    const sections = entriesOf(document.toJS());
-    if (sections.length === 0) continue;
-    const listed = entriesOf(sections.find(([key]) => key.toLowerCase() === "catalog")?.[1]);
-    const catalogs = new Map(listed.map(([name, given]) => [name.toLowerCase(), new Map(flattened(given))]));
-    return { file, isOwn: own.includes(folder), catalogs };
+    const configuration = await configurationIn(environment, file);
+    if (configuration !== undefined) return { ...configuration, isOwn: own.includes(folder) };
   }
   return { isOwn: true, catalogs: new Map() };
 }
@@ -140,10 +166,12 @@ function translate(
 export async function pyicebergCatalogs(
   environment: ConnectionEnvironment,
 ): Promise<(Definition | Unusable)[]> {
-  const { file, isOwn, catalogs } = await readConfiguration(environment);
+  const { file, isOwn, catalogs, fault } = await readConfiguration(environment);
   const variables = catalogVariables(environment);
   const names = new Set([...catalogs.keys(), ...variables.map(({ name }) => name)]);
   return [...names].map((name) => {
+    // The file may add to a catalog that variables define, so those are not used either.
+    if (fault !== undefined) return { name, origin: "pyiceberg", file, ...fault };
     const own = variables.filter((variable) => variable.name === name);
     const written = catalogs.get(name);
     const origin = { name, origin: "pyiceberg", file: written && file } as const;

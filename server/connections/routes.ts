@@ -12,6 +12,7 @@ import {
 import type { Storage } from "../../format/storage/storage";
 import { addressOf, pathOfAddress } from "../protocol";
 import type { Connection, Connections } from "./connections";
+import { ensureNotHidden } from "./definition";
 import { type Owner, ownerFinder } from "./owners";
 
 export interface Route {
@@ -62,6 +63,7 @@ async function pathOfName(connections: Connections, given: string): Promise<stri
   if ((await storage.stat(here)) !== undefined || (await storage.list(here)).length > 0) return undefined;
   if (given.endsWith(".json")) return undefined;
   if ((await connections.find(first)) !== undefined) return parts;
+  if (parts.length > 1) ensureNotHidden(await connections.declared(), first);
   if (parts.length < 3) return undefined;
   // A mistyped connection must not become a new folder.
   const { remedy } = asTableError(await connections.named(first).catch((error: unknown) => error));

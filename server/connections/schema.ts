@@ -1,14 +1,12 @@
 // The schema of a connection in lakescope.json, put together from the registries. No key takes a secret.
 import { z } from "zod";
 import type { CatalogEntry } from "../../format/catalogs/catalog-entry";
-import { CATALOGS, catalogOfType } from "../../format/catalogs/registry/catalogs";
-import type { ConnectionSettings, SchemaKit } from "../../format/storage/connection/connection";
-import { SECRET_NAME } from "../../format/storage/connection/secret-variables";
+import { CATALOGS } from "../../format/catalogs/registry/catalogs";
+import type { SchemaKit } from "../../format/storage/connection/connection";
 import { HTTP_ADDRESS } from "../../format/storage/connection/questions";
 import type { StoreEntry } from "../../format/storage/connection/store-entry";
 import { STORES } from "../../format/storage/registry/stores";
-import { NO_HIVE, storesOf } from "./definition";
-import { secretNames } from "./secrets";
+import { storesOf } from "./definition";
 
 export const CONNECTION_NAME = /^[A-Za-z_][\w-]*$/;
 
@@ -65,48 +63,18 @@ export function connectionTypes(): string[] {
   return [...[...CATALOGS, ...STORES].map(({ type }) => type), "pyiceberg"];
 }
 
-export function connectionSchema(): z.ZodType<ConnectionSettings> {
-  const catalogs = CATALOGS.map((catalog) => schemaOf(catalog, catalog.schema(kit)));
+let built: { readonly types: string; readonly schemas: ReadonlyMap<string, z.ZodObject> } | undefined;
+
+/** By type. Settings are read for every request, so the schemas are built again only after a new type is registered. */
+export function connectionSchemas(): ReadonlyMap<string, z.ZodObject> {
+  const types = connectionTypes().join();
+  if (built?.types === types) return built.schemas;
+  const catalogs = CATALOGS.map((catalog) => [catalog.type, schemaOf(catalog, catalog.schema(kit))] as const);
   const prefixes = STORES.map((store) => {
     const [uri, { conditionalPuts }] = [address(store.uri.pattern, store.uri.example), kit];
-    return schemaOf(store, store.needsConditionalPuts ? { uri, conditionalPuts } : { uri });
+    const own: z.ZodRawShape = store.needsConditionalPuts ? { uri, conditionalPuts } : { uri };
+    return [store.type, schemaOf(store, own)] as const;
   });
-  const [first, ...others] = [...catalogs, ...prefixes, PYICEBERG];
-  // The keys of `ConnectionSettings` are among those above, which the compiler cannot see through the registries.
-  return z.discriminatedUnion("type", [first, ...others]) as z.ZodType as z.ZodType<ConnectionSettings>;
-}
-
-/** What is wrong with one connection. `path` leads to it. It never quotes a value, which may be a secret. */
-export function connectionIssue(
-  issue: z.core.$ZodIssue,
-  path: string,
-  given: unknown,
-): { cause: string; remedy: string } {
-  const { type, uri } = (given ?? {}) as { type?: unknown; uri?: unknown };
-  const isHive = type === "hive" || (typeof uri === "string" && /^thrift:/i.test(uri));
-  if (isHive && catalogOfType("hive") === undefined)
-    return {
-      cause: `it names a Hive Metastore, and ${NO_HIVE.message.slice(0, -1)}`,
-      remedy: NO_HIVE.remedy,
-    };
-  const asSecret = "Give secrets to Edit Connection in the editor, or in variables: see docs/connections.md.";
-  const remedy = "docs/connections.md shows each type of connection.";
-  switch (issue.code) {
-    case "unrecognized_keys": {
-      const [key = ""] = issue.keys;
-      return SECRET_NAME.test(key) || secretNames().includes(key)
-        ? { cause: `"${path}.${key}" is a secret, which no settings file may hold`, remedy: asSecret }
-        : { cause: `"${path}" has no setting "${key}"`, remedy };
-    }
-    case "custom":
-      return { cause: `"${path}" ${issue.message}`, remedy: asSecret };
-    case "invalid_format":
-      return { cause: `"${path}" ${issue.message}`, remedy };
-    case "invalid_key":
-      return { cause: `"${path}" cannot be a name`, remedy: "Use letters, digits, underscores and hyphens." };
-    case "invalid_union":
-      return { cause: `"${path}" is not a type`, remedy: `Write one of: ${connectionTypes().join(", ")}.` };
-    default:
-      return { cause: `"${path}" is missing or wrong`, remedy };
-  }
+  built = { types, schemas: new Map([...catalogs, ...prefixes, ["pyiceberg", PYICEBERG]]) };
+  return built.schemas;
 }

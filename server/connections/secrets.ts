@@ -1,17 +1,11 @@
-// Where a connection's secrets come from, and the only places that they may go.
+// The secrets that a connection may have, and the only places that they may go.
 import { createHash } from "node:crypto";
-import { CATALOGS } from "../../format/catalogs/registry/catalogs";
-import type { ConnectionSettings, Secrets } from "../../format/storage/connection/connection";
-import { ensureHostsListed, hostsOf, variableFor } from "../../format/storage/connection/secret-variables";
+import { CATALOGS, catalogOfType } from "../../format/catalogs/registry/catalogs";
+import { canonicalAddress, correctedAddress } from "../../format/storage/connection/address";
+import type { ConnectionSettings } from "../../format/storage/connection/connection";
+import { hostsOf } from "../../format/storage/connection/secret-variables";
 import { STORES, storeAt } from "../../format/storage/registry/stores";
-import { conceal } from "./concealing";
-import {
-  type Definition,
-  type Side,
-  type ConnectionEnvironment,
-  factsOf,
-  storeAddresses,
-} from "./definition";
+import { type Definition, factsOf, storeAddresses } from "./definition";
 
 type Named = Pick<Definition, "name" | "settings">;
 
@@ -33,51 +27,33 @@ export function hostsFor(definition: Named, secret?: string): string[] {
   return hostsOf(destinations(definition, secret).filter((address) => !storeAt(address)?.uri.namesBucket));
 }
 
-/** A key depends on where its secret is sent, so a connection of the same name that leads elsewhere finds nothing. */
-export function secretKeys(name: string, settings: ConnectionSettings): Record<string, string> {
+/** One spelling of each place where a secret is sent. A slip that its type corrects leads to the same server. */
+export function placesOf(definition: Named, secret: string): string[] {
+  const corrections = catalogOfType(definition.settings.type)?.uriCorrections;
+  return destinations(definition, secret).map((address) =>
+    canonicalAddress(address === definition.settings.uri ? correctedAddress(address, corrections) : address),
+  );
+}
+
+function keysBy(
+  placesFor: typeof placesOf,
+  name: string,
+  settings: ConnectionSettings,
+): Record<string, string> {
   return Object.fromEntries(
     secretNames().map((secret) => {
-      const hash = createHash("sha256").update(JSON.stringify(destinations({ name, settings }, secret)));
+      const hash = createHash("sha256").update(JSON.stringify(placesFor({ name, settings }, secret)));
       return [secret, `${name}/${secret}/${hash.digest("hex")}`];
     }),
   );
 }
 
-/**
- * In order of precedence: `given`, PyIceberg's configuration, the editor's secret storage, and environment variables.
- * Only PyIceberg's can give the catalog and the storage different values.
- */
-export async function secretsOf(
-  { storedSecrets, variables }: ConnectionEnvironment,
-  definition: Definition,
-  given: Secrets = {},
-): Promise<Record<Side, Secrets>> {
-  const {
-    name,
-    file,
-    settings,
-    origin,
-    isFromWorkspace,
-    isSparkFromWorkspace = isFromWorkspace,
-  } = definition;
-  if (origin === "found" || origin === "url") return { catalog: {}, storage: {} };
-  const keys = secretKeys(name, settings);
-  const stored = await storedSecrets?.(Object.values(keys));
+/** A key depends on where its secret is sent, so a connection of the same name that leads elsewhere finds nothing. */
+export function secretKeys(name: string, settings: ConnectionSettings): Record<string, string> {
+  return keysBy(placesOf, name, settings);
+}
 
-  function secretsFor(side: Side): Secrets {
-    const secrets: Record<string, string> = {};
-    for (const [index, secret] of Object.keys(keys).entries()) {
-      const variable = variableFor(name, secret);
-      const known = given[secret] ?? definition.secrets?.[side][secret] ?? stored?.[index] ?? undefined;
-      const value = known ?? variables[variable];
-      if (value === undefined || value === "") continue;
-      // An id is not a secret, and is often an ordinary word.
-      if (!secret.endsWith("Id")) conceal(value);
-      if (known === undefined && (secret === "sparkToken" ? isSparkFromWorkspace : isFromWorkspace))
-        ensureHostsListed({ name, file, variables, hosts: hostsFor(definition, secret) }, variable);
-      secrets[secret] = value;
-    }
-    return secrets;
-  }
-  return { catalog: secretsFor("catalog"), storage: secretsFor("storage") };
+/** The keys under which version 0.1.0 stored them. It took each address as it was written. */
+export function formerSecretKeys(name: string, settings: ConnectionSettings): Record<string, string> {
+  return keysBy(destinations, name, settings);
 }

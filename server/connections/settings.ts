@@ -7,9 +7,9 @@ import { type Severity, quoted } from "../../format/model/finding";
 import { DIALECTS } from "../../format/model/work";
 import { ALL_RULES } from "../../format/features/lint/linters";
 import { nearest } from "../../format/base/spelling";
-import type { ConnectionSettings } from "../../format/storage/connection/connection";
+import { type Json, isObject } from "../../format/base/json";
 import type { Storage } from "../../format/storage/storage";
-import { CONNECTION_NAME, connectionIssue, connectionSchema, connectionTypes } from "./schema";
+import { CONNECTION_NAME, connectionSchemas } from "./schema";
 import { SPARK_ABOVE_GB, settingsFileNear } from "./settings-file";
 
 const LEVELS = ["error", "warning", "info", "off"] as const;
@@ -39,33 +39,19 @@ const otherSettings = {
     .describe("The severity of every finding of a rule, or off to hide them."),
 };
 
-export interface Settings extends z.infer<z.ZodObject<typeof otherSettings>> {
-  readonly connections?: Readonly<Record<string, ConnectionSettings>>;
-}
+/** Connections are read apart from the rest, in written.ts, so that a fault in either leaves the other in use. */
+const SCHEMA = z.strictObject({
+  $schema: z.string().optional(),
+  connections: z.unknown().optional(),
+  ...otherSettings,
+});
 
-let built: { readonly types: string; readonly schema: z.ZodType<Settings> } | undefined;
+export type Settings = z.infer<z.ZodObject<typeof otherSettings>>;
 
-/** Settings are read for every request, so the schema is built again only after a new type is registered. */
-function settingsSchema(): z.ZodType<Settings> {
-  const types = connectionTypes().join();
-  if (built?.types !== types) {
-    const connections = z
-      .record(z.string().regex(CONNECTION_NAME), connectionSchema())
-      .optional()
-      .describe("Catalogs and S3 prefixes, by the names that statements call them. No secret belongs here.");
-    built = {
-      types,
-      schema: z.strictObject({ $schema: z.string().optional(), connections, ...otherSettings }),
-    };
-  }
-  return built.schema;
-}
+export const SETTING_KEYS: readonly string[] = Object.keys(SCHEMA.shape);
 
-function issueText(issue: z.core.$ZodIssue, json: unknown): { cause: string; remedy: string } {
-  const [section, connection = ""] = issue.path.map(String);
-  const { connections } = (json ?? {}) as Settings;
-  if (section === "connections")
-    return connectionIssue(issue, issue.path.join("."), connections?.[connection]);
+function issueText(issue: z.core.$ZodIssue): { cause: string; remedy: string } {
+  const [section] = issue.path.map(String);
   if (section === "recommendSparkAboveGb")
     return { cause: `"${section}" is not a size`, remedy: "Write a number." };
   if (section === "dialect")
@@ -79,38 +65,40 @@ function issueText(issue: z.core.$ZodIssue, json: unknown): { cause: string; rem
   }
   const [key = ""] = issue.keys;
   const isRule = issue.path.length > 0;
-  const meant = nearest(
-    key,
-    isRule ? ALL_RULES.map(({ code }) => code) : ["$schema", "connections", ...Object.keys(otherSettings)],
-  );
+  const meant = nearest(key, isRule ? ALL_RULES.map(({ code }) => code) : SETTING_KEYS);
   return {
     cause: `there is no ${isRule ? "rule" : "setting"} ${quoted(key)}`,
     remedy: meant === undefined ? "Remove it." : `Did you mean ${quoted(meant)}?`,
   };
 }
 
-export async function readSettings(storage: Storage, file: string): Promise<Settings> {
+export async function settingsText(storage: Storage, file: string): Promise<string> {
   const bytes = await storage.read(file);
-  return parseSettings(
-    file,
-    decoding(file, () => decodeText(bytes)),
-  );
+  return decoding(file, () => decodeText(bytes));
 }
 
 /** Comments and trailing commas are allowed, as in VS Code's own settings. */
-export function parseSettings(file: string, text: string): Settings {
+export function parseJsonc(file: string, text: string): Json {
   const faults: ParseError[] = [];
-  const json: unknown = parse(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
+  const json = parse(text, faults, { allowTrailingComma: true, allowEmptyContent: true }) as Json | undefined;
   const [fault] = faults;
   if (fault !== undefined) {
     const line = text.slice(0, fault.offset).split("\n").length;
     const cause = printParseErrorCode(fault.error).replace(/\B[A-Z]/g, " $&");
     throw invalid(`${file} is not valid JSON: ${cause.toLowerCase()} on line ${line}.`, "Correct that line.");
   }
-  const { data, error } = settingsSchema().safeParse(json ?? {});
+  return json ?? {};
+}
+
+/** With `only`, the other keys are neither checked nor returned. */
+export async function readSettings(storage: Storage, file: string, only?: keyof Settings): Promise<Settings> {
+  const json = parseJsonc(file, await settingsText(storage, file));
+  const { data, error } = SCHEMA.safeParse(
+    only !== undefined && isObject(json) ? { [only]: json[only] } : json,
+  );
   const [issue] = error?.issues ?? [];
   if (issue === undefined) return data ?? {};
-  const { cause, remedy } = issueText(issue, json);
+  const { cause, remedy } = issueText(issue);
   throw invalid(`${file} cannot be used: ${cause}.`, remedy);
 }
 
@@ -131,6 +119,11 @@ export function withSeverities<Item extends { readonly rule: string; readonly se
 
 /** The text of syntaxes/lakescope.schema.json. */
 export function settingsJsonSchema(): string {
-  const schema = z.toJSONSchema(settingsSchema(), { target: "draft-7" });
+  const [first = SCHEMA, ...others] = connectionSchemas().values();
+  const connections = z
+    .record(z.string().regex(CONNECTION_NAME), z.discriminatedUnion("type", [first, ...others]))
+    .optional()
+    .describe("Catalogs and S3 prefixes, by the names that statements call them. No secret belongs here.");
+  const schema = z.toJSONSchema(SCHEMA.extend({ connections }), { target: "draft-7" });
   return `${JSON.stringify({ ...schema, allowComments: true, allowTrailingCommas: true }, undefined, 2)}\n`;
 }

@@ -22,6 +22,11 @@ export function sqliteFileOf({ type, uri }: ConnectionSettings): string | undefi
   return type === "sql" ? sqliteFile(uri) : undefined;
 }
 
+export function databasesOf(connection: Definition | Unusable): readonly string[] {
+  if ("problem" in connection) return connection.claims?.databases ?? [];
+  return [sqliteFileOf(connection.settings) ?? []].flat();
+}
+
 /** Catalogs are recognised by their bytes, so that no other database is opened, and SQLite is not needed. */
 export async function catalogFilesUnder(
   storage: Storage,
@@ -65,7 +70,7 @@ export async function foundConnections(
   files: readonly string[],
   declared: readonly (Definition | Unusable)[],
 ): Promise<(Definition | Unusable)[]> {
-  const named = declared.flatMap((each) => ("settings" in each ? (sqliteFileOf(each.settings) ?? []) : []));
+  const named = declared.flatMap(databasesOf);
   const unnamed = (await distinctFiles([...named, ...files])).filter((file) => !named.includes(file));
   const stem = (file: string): string => fileName(file).replace(/\.\w+$/, "");
   const all = await Promise.all(

@@ -70,6 +70,7 @@ const NEEDING_TRUST = [
   protocol.exportRequest,
   protocol.contentsRequest,
   protocol.testConnectionRequest,
+  protocol.draftSecretsRequest,
   protocol.editConnectionRequest,
   protocol.connectionFormsRequest,
 ];

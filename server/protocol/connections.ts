@@ -27,6 +27,25 @@ export function pathOfAddress(location: string): string[] | undefined {
   return location.slice(ADDRESS_START.length).split("/").filter(Boolean).map(decoded);
 }
 
+/** Secrets that were entered for another address. The connection is not used until the user has decided on them. */
+export interface LeftBehind extends Refusal {
+  readonly secrets: readonly string[];
+  /** The secrets, and the addresses that differ, in words. */
+  readonly nouns: string;
+  readonly from: string;
+  readonly to: string;
+}
+
+/** What the editor's secret storage holds for a connection. It has no secret's value. */
+export interface SecretStatus {
+  /** By secret, the key that holds it now, which may be that of an earlier address. */
+  readonly keys: Readonly<Record<string, string>>;
+  /** The editor stores `newRecord` under `recordKey`. By it, the server later notices a change of address. */
+  readonly recordKey: string;
+  readonly newRecord?: string;
+  readonly leftBehind?: LeftBehind;
+}
+
 export interface ConnectionEntry {
   readonly name: string;
   readonly address: string;
@@ -35,8 +54,10 @@ export interface ConnectionEntry {
   /** The file that defines it, unless only variables do, and the lakescope.json that names it, if one does. */
   readonly file?: string;
   readonly settingsFile?: string;
+  /** The line of `file` that has the connection, or its fault. */
+  readonly line?: number;
   readonly isWritable: boolean;
-  /** Why it cannot be used. It then has none of what follows. */
+  /** Why it cannot be used. Unless only its secrets are in the way, it then has none of what follows. */
   readonly problem?: Refusal;
   /** Its display name, such as `REST`, and where it leads. */
   readonly kind?: string;
@@ -46,6 +67,9 @@ export interface ConnectionEntry {
   readonly settings?: ConnectionSettings;
   /** Where the editor keeps each secret. A key changes with the address that its secret is sent to. */
   readonly secretKeys?: Readonly<Record<string, string>>;
+  readonly secretStatus?: SecretStatus;
+  /** For a SQLite catalog, the addresses of its tables that lie in the workspace, by their folders. */
+  readonly folders?: Readonly<Record<string, string>>;
 }
 
 /** Reads the settings afresh, and contacts nothing. An untrusted workspace has none. */
@@ -76,6 +100,9 @@ export interface ConnectionTestResult {
 
 export const testConnectionRequest = request<TestConnectionParams, ConnectionTestResult>("testConnection");
 
+/** As the status would be if the connection had these settings and secrets. It contacts nothing. */
+export const draftSecretsRequest = request<TestConnectionParams, SecretStatus | null>("draftSecrets");
+
 export interface EditConnectionParams {
   readonly name: string;
   /** Whose lakescope.json takes it, if none names it yet. By default, the user's. */
@@ -95,6 +122,8 @@ export const editConnectionRequest = request<EditConnectionParams, readonly Conn
 export interface ConnectionForm extends Form {
   /** The `type` in the settings that it makes. */
   readonly type: string;
+  /** For a prefix in a store, the schemes of its URLs. */
+  readonly schemes?: readonly string[];
 }
 
 /** The choices of Add Connection, with their questions for a draft that has these settings. */

@@ -14,6 +14,7 @@ export * from "./script-stop";
 export * from "./sql";
 export * from "./workspace";
 
+export { type AddressCorrection, correctedAddress } from "../../format/storage/connection/address";
 export type { ConnectionSettings, Secrets } from "../../format/storage/connection/connection";
 export type { ConnectionQuestion, QuestionList, Topic } from "../../format/storage/connection/questions";
 export type * from "../../format/common/diff/types";

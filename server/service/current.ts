@@ -13,6 +13,8 @@ type NamedConnection = Readonly<{ name: string; isPrefix: boolean }>;
 export interface Catalogs extends StatementScope {
   /** The connections that a name may start with. */
   readonly connections?: readonly NamedConnection[];
+  /** Throws if settings that cannot be read may give a connection this name. */
+  readonly ensureNoConnection?: (name: string) => void;
   /** The connection in which other names are looked up, as with Spark's current catalog. */
   readonly catalog?: string;
   /** A folder that was given in place of a table. The tables under it go by their names. */

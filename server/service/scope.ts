@@ -9,7 +9,7 @@ import { isDefaultTableName } from "../../format/sql/table-names";
 import { ensurePathFormat } from "../../format/sql/table-paths";
 import { readTokens, tokenize } from "../../format/sql/tokens";
 import { relativeLocation } from "../../format/storage/location";
-import { isPrefix } from "../connections/definition";
+import { ensureNotHidden, isPrefix } from "../connections/definition";
 import { addressOf, pathOfAddress } from "../protocol";
 import { discoverTables, tableName } from "../../format/tables/discovery";
 import { locateTable } from "../../format/tables/formats";
@@ -82,11 +82,13 @@ export async function withConnections(
       ({ path }) => (path.length > 1 || warehouse !== undefined) && isOtherName(path),
     );
   if (statements?.some(namesOthers) === false) return scope;
-  const all = (await connections?.all())?.map((each) => ({
+  const defined = await connections?.all();
+  const all = defined?.map((each) => ({
     name: each.name,
-    isPrefix: "settings" in each && isPrefix(each.settings),
+    isPrefix: "settings" in each ? isPrefix(each.settings) : each.claims?.prefix !== undefined,
   }));
-  const connected = { ...scope, connections: all ?? scope.connections };
+  const ensureNoConnection = (name: string): void => ensureNotHidden(defined ?? [], name);
+  const connected = { ...scope, connections: all ?? scope.connections, ensureNoConnection };
   if (scope.tables !== undefined) return connected;
   if (warehouse === undefined) return withCreated(connected, statements);
   const found = await discoverTables(storage, [warehouse], new AbortController().signal);

@@ -5,7 +5,7 @@ import type { Preview } from "../../format/model/preview";
 import type { Table } from "../../format/model/table";
 import type { SparkEndpoint, SparkTable } from "../../format/spark/connect/endpoint";
 import { conceal } from "../connections/concealing";
-import { settingsFiles } from "../connections/declared";
+import { sparkAboveGb } from "../connections/declared";
 import type { Route } from "../connections/routes";
 import type { TableOpener } from "./opener";
 import { SPARK_ABOVE_GB } from "../connections/settings-file";
@@ -47,10 +47,7 @@ export async function sparkAdvice(
   canRunOnSpark: boolean,
 ): Promise<string[]> {
   if (bytesRead === 0) return [];
-  const files = connections && (await settingsFiles(connections.environment).catch(() => undefined));
-  const chosen = files
-    ?.map(({ settings }) => settings.recommendSparkAboveGb)
-    .find((size) => size !== undefined);
+  const chosen = connections && (await sparkAboveGb(connections.environment));
   if (bytesRead <= (chosen ?? SPARK_ABOVE_GB) * 1024 ** 3) return [];
   const way = canRunOnSpark
     ? "Run on Spark, or --engine spark, does it there."

@@ -67,6 +67,7 @@ export function targetLocation(
       ? ((isNamespace ? addressNamed(scope, table, 2) : undefined) ?? locationNamed(scope, table))
       : addressNamed({ connections: [connection], catalog: connection.name }, table);
   if (known !== undefined) return known;
+  if (table.length > 1) named.ensureNoConnection?.(table[0] ?? "");
   if (isNamespace || operation.kind === "register-table") {
     throw notFound(
       `${table.join(".")} does not start with the name of a connection.`,

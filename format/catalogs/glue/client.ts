@@ -1,10 +1,12 @@
 // Requests to AWS Glue. The SDK retries reads. It never retries a change, which could conflict with its own first try.
 import { GlueClient } from "@aws-sdk/client-glue";
 import { invalid, ioError, messageOf } from "../../base/errors";
-import { failureOf, isExpired, isTimeout, isUncertain } from "../../storage/s3/failures";
+import { failureOf, isExpired, isTimeout, isUnauthorized, isUncertain } from "../../storage/s3/failures";
 import { type AwsOptions, noAwsCredentials } from "../../storage/aws/credentials";
+import { awsProvider } from "../../storage/aws/provider";
 import { httpUrl, redacted, uncertain } from "../errors";
 
+const BAD_KEYS = /UnrecognizedClient|Signature|InvalidClientToken/;
 const CONNECT_MS = 5000;
 const READ = { maxAttempts: 3, requestTimeout: 8000 };
 const CHANGE = { maxAttempts: 1, requestTimeout: 60_000 };
@@ -42,7 +44,7 @@ function explained(
   if (isExpired(failure))
     return ["says that the credentials have expired", "Sign in again, or renew the token."];
   // Glue's message about a bad signature quotes the request's headers, so it is not passed on.
-  if (/UnrecognizedClient|Signature|InvalidClientToken/.test(code))
+  if (BAD_KEYS.test(code))
     return [`does not accept the credentials (${code})`, "Check the access key, the secret and the token."];
   const said = `${code}: ${redacted(messageOf(error), secrets)}`;
   if (code.startsWith("AccessDenied") || status === 403)
@@ -59,9 +61,11 @@ export async function glueClient({
   // AWS's other tools read the second variable too, and put it before a profile's region.
   region = process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined,
   profile,
-  credentials,
+  credentials: given,
 }: GlueOptions): Promise<Glue> {
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const provider = awsProvider({ credentials: given, profile, region });
+  const { credentials } = provider;
+  if (region === undefined) await provider.reread();
   const origin = endpoint === undefined ? undefined : httpUrl(endpoint, "Glue's endpoint").origin;
   const clientFor = ({ maxAttempts, requestTimeout }: typeof READ): GlueClient =>
     new GlueClient({
@@ -92,6 +96,8 @@ export async function glueClient({
     } catch (error) {
       if (error instanceof Error && error.name === "AbortError") throw error;
       const failure = failureOf(error);
+      // Glue refuses bad keys with the status 400.
+      if (isUnauthorized(failure) || BAD_KEYS.test(failure.code)) provider.forget();
       const answer = ANSWERS.get(failure.code);
       if (answer === "absent" || (answer !== undefined && client === writer)) return answer;
       const [problem, remedy] = explained(error, [keys.secretAccessKey, keys.sessionToken]);

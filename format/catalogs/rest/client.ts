@@ -70,7 +70,7 @@ export async function restClient(options: RestOptions): Promise<RestClient> {
     secrets: new Set(secretHeaders),
   };
   const token = options.oauth2 && oauthToken(http, base, options.oauth2, headers);
-  const sign = options.sigv4 && (await import("./sigv4")).sigv4Signer(http, address, options.sigv4);
+  const signer = options.sigv4 && (await import("./sigv4")).sigv4Signer(http, address, options.sigv4);
 
   async function requestOf(method: HttpRequest["method"], call: Call): Promise<HttpRequest> {
     const request = {
@@ -87,12 +87,18 @@ export async function restClient(options: RestOptions): Promise<RestClient> {
         ...call.headers,
       },
     };
-    return sign === undefined ? request : sign(request);
+    return signer === undefined ? request : signer.sign(request);
   }
 
   const isAnswer = ({ status }: Reply, { expected = [] }: Call): boolean =>
     (status >= 200 && status < 300) || expected.includes(status);
   const isTokenRefused = ({ status }: Reply): boolean => token !== undefined && [401, 419].includes(status);
+
+  function refusalIn(reply: Reply): TableError {
+    // The next request looks for AWS credentials again, in case the user has signed in since.
+    if ([401, 403].includes(reply.status)) signer?.forget();
+    return failureOf(reply, address, http);
+  }
 
   return {
     base,
@@ -113,7 +119,7 @@ export async function restClient(options: RestOptions): Promise<RestClient> {
           continue;
         }
         if (isAnswer(reply, call)) return reply;
-        failure = failureOf(reply, address, http);
+        failure = refusalIn(reply);
         if (isTokenRefused(reply) && !hasRenewed) {
           hasRenewed = true;
           token?.forget();
@@ -134,7 +140,7 @@ export async function restClient(options: RestOptions): Promise<RestClient> {
       });
       if (isAnswer(reply, call)) return reply;
       if (isTokenRefused(reply)) token?.forget();
-      const failure = failureOf(reply, address, http);
+      const failure = refusalIn(reply);
       // "See other" may follow a change that was made.
       const mayHaveLanded = [302, 303, 408].includes(reply.status) || reply.status >= 500;
       throw mayHaveLanded ? uncertain(failure.message) : failure;

@@ -4,7 +4,7 @@ import { AWS_SECRETS, askAwsCredentials, askRegion } from "../../storage/aws/set
 import type { Environment } from "../../storage/connection/connection";
 import { missingSecret } from "../../storage/connection/secret-variables";
 import {
-  HTTP_ADDRESS,
+  HTTP_WORDING,
   type Topic,
   askSecret,
   askSetting,
@@ -13,7 +13,7 @@ import {
 import { STORES, sectionOf } from "../../storage/registry/stores";
 import type { CatalogEntry } from "../catalog-entry";
 import { restPyiceberg } from "./pyiceberg";
-import { type RestOptions, type RestSettings, restSchema } from "./settings";
+import { type RestOptions, type RestSettings, URI_CORRECTIONS, restSchema } from "./settings";
 
 const SIGN_INS = {
   none: "None",
@@ -30,7 +30,7 @@ async function signInTopic(settings: Partial<RestSettings>, environment: Environ
     askSecret("credential", "The client secret", { appendsWith: ":" }),
     askSetting("oauth2.serverUri", "The token endpoint. Leave it empty for the catalog's own", {
       value: oauth2?.serverUri,
-      pattern: HTTP_ADDRESS.source,
+      ...HTTP_WORDING,
       example: "https://login.example.com/oauth/token",
       mayBeEmpty: true,
     }),
@@ -86,10 +86,16 @@ export const restEntry: CatalogEntry<RestSettings, RestOptions> = {
   schema: restSchema,
   secrets: ["token", "credential", ...AWS_SECRETS],
   pyiceberg: restPyiceberg,
+  uriCorrections: URI_CORRECTIONS,
 
   async forms(settings, environment) {
     const { uri, warehouse, prefix, auth } = settings;
-    const address = { value: uri, pattern: HTTP_ADDRESS.source, example: "https://host/api/catalog" };
+    const address = {
+      ...HTTP_WORDING,
+      value: uri,
+      corrections: URI_CORRECTIONS,
+      example: "https://host/api/catalog",
+    };
     const routes =
       "The prefix of the catalog's routes, such as Nessie's branch. Leave it empty for the catalog's own";
     const choosing = "The warehouse, if the catalog needs one";
@@ -128,6 +134,7 @@ export const restEntry: CatalogEntry<RestSettings, RestOptions> = {
     const endpoints = { catalog: uri, storage: context.storeAddresses };
     return {
       ...settings,
+      connection: context.isFromPyiceberg ? undefined : name,
       token: usesOauth ? undefined : token,
       oauth2: usesOauth ? { ...oauth2, credential } : undefined,
       sigv4:

@@ -1,10 +1,12 @@
 // The catalog's configuration, and the addresses that follow from it.
 import { type JsonObject, asArray, asStringMap, optional } from "../../base/json";
-import { invalid, notFound } from "../../base/errors";
+import { TableError, amended, invalid, notFound } from "../../base/errors";
+import { correctedAddress } from "../../storage/connection/address";
 import type { Identifier, Namespace, Prefix } from "../catalog";
+import { correctionOf } from "../errors";
 import type { RestClient } from "./client";
-import { replyText } from "./http";
-import type { RestOptions } from "./settings";
+import { NoReplyError, replyText } from "./http";
+import { type RestOptions, URI_CORRECTIONS } from "./settings";
 
 export interface Routes {
   /** The server's defaults, then the connection's settings, then the server's overrides. */
@@ -46,6 +48,20 @@ function configOf(
 }
 
 export async function readRoutes(client: RestClient, options: RestOptions): Promise<Routes> {
+  try {
+    return await routesOf(client, options);
+  } catch (error) {
+    // A server may refuse a route that it does not have in any way, even by asking for credentials.
+    const corrected = correctedAddress(options.uri, URI_CORRECTIONS);
+    if (corrected === options.uri || !(error instanceof TableError) || error instanceof NoReplyError)
+      throw error;
+    const { remedy, action } = correctionOf(corrected, options.connection);
+    const otherwise = error.code === "not-found" ? "" : ` If not: ${error.remedy}`;
+    throw amended(error, { remedy: `${remedy} Lakescope adds /v1 itself.${otherwise}`, action });
+  }
+}
+
+async function routesOf(client: RestClient, options: RestOptions): Promise<Routes> {
   const { warehouse } = options;
   const reply = await client.read({ url: `${client.base}/v1/config`, query: { warehouse }, expected: [404] });
   if (reply.status === 404) {

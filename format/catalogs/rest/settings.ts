@@ -1,8 +1,15 @@
 // A REST connection's keys in lakescope.json, and the options that its adapter takes.
 import type { AwsOptions } from "../../storage/aws/credentials";
 import { awsSchema } from "../../storage/aws/settings";
+import { type AddressCorrection, MISSING_SCHEME } from "../../storage/connection/address";
 import { type SettingsOf, defineSchema } from "../../storage/connection/connection";
 import { SECRET_NAME } from "../../storage/connection/secret-variables";
+
+/** People copy the address of a route, but the catalog's own ends before `/v1`. A `/v1` further up may be part of it. */
+export const URI_CORRECTIONS: readonly AddressCorrection[] = [
+  ...MISSING_SCHEME,
+  [/(?<=\/\/.+)\/v1(\/config|\/oauth\/tokens|(\/[^/]+)?\/namespaces(\/[^?]*)?)?\/*(\?.*)?$/.source, ""],
+];
 
 export const restSchema = defineSchema(({ z, text, http, ...kit }) => ({
   uri: http,
@@ -38,6 +45,8 @@ export type RestSettings = SettingsOf<typeof restSchema>;
 
 /** `prefix` and `namespaceSeparator` are already encoded. They come after the server's defaults, before its overrides. */
 export interface RestOptions extends Omit<RestSettings, "auth"> {
+  /** The connection, if the editor can change its address. */
+  readonly connection?: string;
   readonly token?: string;
   /** The credential is `client-id:secret`. */
   readonly oauth2?: RestSettings["oauth2"] & { readonly credential: string };

@@ -1,9 +1,9 @@
 // AWS's request signature, which S3 Tables, Glue's REST endpoint and API Gateway ask for.
-import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Hash } from "@smithy/hash-node";
 import { SignatureV4 } from "@smithy/signature-v4";
 import { invalid } from "../../base/errors";
 import { noAwsCredentials } from "../../storage/aws/credentials";
+import { awsProvider } from "../../storage/aws/provider";
 import type { HttpRequest, HttpContext } from "./http";
 import type { RestOptions } from "./settings";
 
@@ -11,7 +11,7 @@ export function sigv4Signer(
   http: HttpContext,
   { hostname }: URL,
   options: NonNullable<RestOptions["sigv4"]>,
-): (request: HttpRequest) => Promise<HttpRequest> {
+): { sign(request: HttpRequest): Promise<HttpRequest>; forget(): void } {
   const [, hostService, hostRegion] =
     /([a-z0-9-]+)\.([a-z0-9-]+)\.amazonaws\.com(\.cn)?$/.exec(hostname) ?? [];
   const region = options.region ?? hostRegion ?? process.env.AWS_REGION ?? process.env.AWS_DEFAULT_REGION;
@@ -20,12 +20,11 @@ export function sigv4Signer(
       `Signing requests to ${hostname} needs a region.`,
       "Give the connection one, or set AWS_REGION.",
     );
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-  const provider = options.credentials ?? defaultProvider({ profile: options.profile });
+  const provider = awsProvider(options);
   const service = options.service ?? hostService ?? "execute-api";
 
-  return async (request) => {
-    const credentials = await provider().catch((error: unknown) => {
+  const sign = async (request: HttpRequest): Promise<HttpRequest> => {
+    const credentials = await provider.credentials().catch((error: unknown) => {
       throw noAwsCredentials(hostname, error);
     });
     http.secrets.add(credentials.secretAccessKey).add(credentials.sessionToken ?? "");
@@ -48,4 +47,5 @@ export function sigv4Signer(
     });
     return { ...request, headers: signed.headers };
   };
+  return { sign, forget: () => provider.forget() };
 }

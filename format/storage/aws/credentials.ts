@@ -1,5 +1,5 @@
 // Which credentials sign a connection's requests to AWS, or to a service that speaks its protocols.
-import { TableError, invalid, ioError, messageOf } from "../../base/errors";
+import { TableError, ioError, messageOf } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
 import type { ConnectionContext, Environment } from "../connection/connection";
 import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../connection/secret-variables";
@@ -19,7 +19,7 @@ export interface AwsOptions {
   readonly profile?: string;
   /** Called again when they have expired. */
   readonly credentials?: () => Promise<AwsCredentials>;
-  /** What `credentials` gives or why it refuses, so that options with other credentials differ as JSON. */
+  /** What `credentials` gives, why it refuses, or where the profiles lead, so that other options differ as JSON. */
   readonly identity?: AwsCredentials | string;
 }
 
@@ -32,9 +32,15 @@ const withKeys = (keys: AwsCredentials): Signer => ({
 });
 
 /** The refusal waits until a request needs credentials, since a catalog may vend others. */
-const refusing = (message: string, remedy: string): Signer => ({
+const refusing = ({ name, isFromPyiceberg }: ConnectionContext, message: string, remedy: string): Signer => ({
   identity: message,
-  credentials: () => Promise.reject(invalid(message, remedy)),
+  credentials() {
+    const action = {
+      command: isFromPyiceberg ? "openConnectionSettings" : "editConnection",
+      args: { connection: name },
+    } as const;
+    return Promise.reject(new TableError({ code: "invalid", message, remedy, action }));
+  },
 });
 
 export function noAwsCredentials(target: string, cause: unknown, profile?: string): TableError {
@@ -48,17 +54,34 @@ export function noAwsCredentials(target: string, cause: unknown, profile?: strin
   );
 }
 
-export async function awsProfiles({ storage, home, variables }: Environment): Promise<string[]> {
-  const sections = async (named: string | undefined, usual: string): Promise<string[]> => {
-    const file = named?.replace(/^~(?=\/)/, () => home) || joinLocation(home, ".aws", usual);
-    const text = (await storage.read(normalizeLocation(file)).catch(() => "")).toString();
-    const heading = /^\s*\[\s*(?!sso-session\s|services\s)(?:profile\s+)?["']?([^\]\n]+?)["']?\s*\]/gm;
-    return [...text.matchAll(heading)].map(([, name = ""]) => name);
+export function awsFiles({
+  home,
+  variables,
+}: Omit<Environment, "storage">): Record<"config" | "credentials", string> {
+  const file = (named: string | undefined, usual: string): string =>
+    normalizeLocation(named?.replace(/^~(?=\/)/, () => home) || joinLocation(home, ".aws", usual));
+  return {
+    config: file(variables.AWS_CONFIG_FILE, "config"),
+    credentials: file(variables.AWS_SHARED_CREDENTIALS_FILE, "credentials"),
   };
-  const names = [
-    ...(await sections(variables.AWS_CONFIG_FILE, "config")),
-    ...(await sections(variables.AWS_SHARED_CREDENTIALS_FILE, "credentials")),
-  ];
+}
+
+async function awsFilesText(environment: Environment): Promise<string> {
+  const texts = Object.values(awsFiles(environment)).map((file) =>
+    environment.storage.read(file).catch(() => ""),
+  );
+  return (await Promise.all(texts)).join("\n");
+}
+
+/** A client keeps its region and endpoint, so a change to those in the files needs a new one. New keys do not. */
+async function byFiles(environment: Environment): Promise<Signer> {
+  const lines = (await awsFilesText(environment)).match(/^[ \t]*(region|endpoint_url|services)\b.*/gm);
+  return { identity: lines?.join() };
+}
+
+export async function awsProfiles(environment: Environment): Promise<string[]> {
+  const heading = /^\s*\[\s*(?!sso-session\s|services\s)(?:profile\s+)?["']?([^\]\n]+?)["']?\s*\]/gm;
+  const names = [...(await awsFilesText(environment)).matchAll(heading)].map(([, name = ""]) => name);
   return [...new Set(names)].sort();
 }
 
@@ -86,19 +109,20 @@ export async function awsSigner(
   if (context.isFromWorkspace && unlisted.length > 0) {
     const inEditor = context.isFromPyiceberg ? "" : " choose them with Edit Connection in the editor,";
     return refusing(
+      context,
       `${file} would have your AWS credentials sign requests to ${unlisted.join(" and ")}.`,
       `If they belong there, set ${variableFor(name, "hosts")}=${hosts.join(",")},${inEditor} or define ${name} in your own settings.`,
     );
   }
 
   if (profile !== undefined) {
-    if ((await awsProfiles(context)).includes(profile)) return {};
+    if ((await awsProfiles(context)).includes(profile)) return byFiles(context);
     // The SDK would fall back to the role of the machine or container.
     const message = `The connection ${name} names the AWS profile ${profile}, which does not exist.`;
-    return refusing(message, "Add it to ~/.aws/config, or name another.");
+    return refusing(context, message, "Add it to ~/.aws/config, or name another.");
   }
   // AWS's command line and PyIceberg put these keys before AWS_PROFILE. The JavaScript SDK does the opposite.
   const { AWS_PROFILE, AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: secret, AWS_SESSION_TOKEN } = variables;
-  if (!AWS_PROFILE || !id || !secret) return {};
+  if (!AWS_PROFILE || !id || !secret) return byFiles(context);
   return withKeys({ accessKeyId: id, secretAccessKey: secret, sessionToken: AWS_SESSION_TOKEN || undefined });
 }

@@ -50,6 +50,7 @@ export async function askAwsCredentials(
     kind: "choice",
     prompt: `Choose the credentials for ${target}`,
     choices: [
+      { label: "Keep the Stored Key", keeps: "accessKeyId" },
       { label: "Default", description, sets: setsFor(null) },
       {
         label: "Access Key…",

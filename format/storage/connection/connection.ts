@@ -33,6 +33,8 @@ export interface ConnectionContext<Settings = object> extends Environment {
   readonly isFromPyiceberg: boolean;
   /** Someone else may have written a workspace's file, so the user's credentials do not follow it unasked. */
   readonly isFromWorkspace: boolean;
+  /** Set when no connection holds a URL, so that the store's default settings serve its bucket, which this is. */
+  readonly bareUrl?: string;
   /** Every host that the connection names. */
   readonly hosts: readonly string[];
   /** The addresses that its stores' sections name. */

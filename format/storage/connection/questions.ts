@@ -1,4 +1,5 @@
 // The questions of Add and Edit Connection. They are plain data, so that the editor can ask those of any entry.
+import { type AddressCorrection, MISSING_SCHEME } from "./address";
 
 /** Where an answer goes, such as `settings.oauth2.scope` or `secrets.token`. */
 type AnswerPath = `${"settings" | "secrets"}.${string}`;
@@ -17,6 +18,8 @@ interface ConnectionText {
   readonly example?: string;
   /** A regular expression for an address, which also may not hold a password. */
   readonly pattern?: string;
+  /** If they change the answer, the result is offered in its place. */
+  readonly corrections?: readonly AddressCorrection[];
   readonly mayBeEmpty?: boolean;
   readonly isSecret?: boolean;
   readonly keepsSpaces?: boolean;
@@ -30,6 +33,8 @@ export interface ConnectionChoice extends QuestionList {
   readonly label: string;
   readonly description?: string;
   readonly section?: string;
+  /** It is offered only to a connection that has this secret stored. */
+  readonly keeps?: string;
 }
 
 export type ConnectionQuestion =
@@ -69,6 +74,8 @@ export interface CatalogForm extends Form {
 type Wording = Omit<ConnectionText, "kind" | "answer" | "prompt">;
 
 export const HTTP_ADDRESS = /^https?:\/\/[^/\s]+\S*$/;
+
+export const HTTP_WORDING = { pattern: HTTP_ADDRESS.source, corrections: MISSING_SCHEME };
 
 export function askSetting(path: string, prompt: string, wording: Wording = {}): ConnectionText {
   return { kind: "text", answer: `settings.${path}`, prompt, ...wording };

@@ -1,5 +1,5 @@
 // The variables that hold a connection's secrets, and the hosts that the user allows those to be sent to.
-import { type TableError, invalid } from "../../base/errors";
+import { TableError, invalid } from "../../base/errors";
 import type { ConnectionContext } from "./connection";
 
 type Destination = Pick<ConnectionContext, "name" | "file" | "hosts" | "variables">;
@@ -13,10 +13,12 @@ export function variableFor(name: string, secret: string): string {
 }
 
 export function missingSecret(name: string, secret: string, noun: string): TableError {
-  return invalid(
-    `The connection ${name} needs ${noun}, and none is stored for its current address.`,
-    `Run Lakescope: Edit Connection in the editor, or set ${variableFor(name, secret)}.`,
-  );
+  return new TableError({
+    code: "invalid",
+    message: `The connection ${name} needs ${noun}, and none is stored for its current address.`,
+    remedy: `Give it to Edit Connection in the editor, or set ${variableFor(name, secret)}.`,
+    action: { command: "editConnection", args: { connection: name } },
+  });
 }
 
 export function hostsOf(addresses: readonly string[]): string[] {

@@ -3,10 +3,11 @@ import pLimit from "p-limit";
 import { createHash } from "node:crypto";
 import { S3 } from "@aws-sdk/client-s3";
 import { AT_ONCE, UNCANCELLABLE } from "../../base/concurrency";
-import { TableError, invalid, present } from "../../base/errors";
+import { TableError, amended, invalid, present } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
 import { type RetryPolicy, attempts } from "../../base/retry";
 import { noAwsCredentials } from "../aws/credentials";
+import { type AwsProvider, QUIET_LOGGER, awsProvider } from "../aws/provider";
 import { CREATES_OBJECT, sseHeaders } from "./encryption";
 import {
   type Failure,
@@ -16,7 +17,9 @@ import {
   isWrongRegion,
   isTransient,
   isTimeout,
+  isUnauthorized,
   isUncertain,
+  orAddConnection,
 } from "./failures";
 import type { S3Options } from "./options";
 
@@ -84,16 +87,16 @@ function ensureSafeEndpoint(endpoint: string | undefined, { catalogEndpoint, sse
 }
 
 /** Fills in what the AWS variables and profile files say. */
-async function resolveEndpoint(options: S3Options): Promise<{ endpoint?: string; region: string }> {
-  // The SDK's warning about old Node versions is of no use to users, who cannot choose the bundled SDK.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+async function resolveEndpoint(
+  options: S3Options,
+  provider: AwsProvider,
+): Promise<{ endpoint?: string; region: string }> {
+  if (options.endpoint === undefined || options.region === undefined) await provider.reread();
   const { config } = new S3({ profile: options.profile });
   const endpoint = options.endpoint ?? (await config.serviceConfiguredEndpoint?.());
   ensureSafeEndpoint(endpoint, options);
   return { endpoint, region: options.region ?? (await config.region().catch(() => "us-east-1")) };
 }
-
-const quiet = (): void => undefined;
 
 function sdkClient(options: S3Options, endpoint: string | undefined, region: string): S3 {
   const s3 = new S3({
@@ -108,8 +111,7 @@ function sdkClient(options: S3Options, endpoint: string | undefined, region: str
     responseChecksumValidation: "WHEN_REQUIRED",
     expectContinueHeader: false,
     requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: IDLE_MS, throwOnRequestTimeout: true },
-    // The SDK would write to the terminal.
-    logger: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+    logger: QUIET_LOGGER,
   });
   const encryptionOf = sseHeaders(options.sse);
   s3.middlewareStack.add(
@@ -129,8 +131,10 @@ function sdkClient(options: S3Options, endpoint: string | undefined, region: str
 }
 
 export function s3Client(options: S3Options): S3Client {
+  const provider = awsProvider(options);
   let resolved: ReturnType<typeof resolveEndpoint> | undefined;
-  const settings = (): NonNullable<typeof resolved> => (resolved ??= resolveEndpoint(options));
+  const settings = (): NonNullable<typeof resolved> => (resolved ??= resolveEndpoint(options, provider));
+  const { bareUrl } = options;
   const clients = new Map<string, S3>();
   const bucketRegions = new Map<string, string>();
   // Requests wait here, since time spent in the SDK's own queue would count towards the connection timeout.
@@ -146,11 +150,13 @@ export function s3Client(options: S3Options): S3Client {
 
     for await (const attempt of attempts(RETRY, signal)) {
       const region = bucketRegions.get(name.Bucket) ?? usual;
-      const s3 = clients.get(region) ?? sdkClient(options, endpoint, region);
+      const s3 =
+        clients.get(region) ?? sdkClient({ ...options, credentials: provider.credentials }, endpoint, region);
       clients.set(region, s3);
       // Credentials are fetched apart from the request, so that a failure here is known to have sent nothing.
       await s3.config.credentials().catch((error: unknown) => {
-        throw noAwsCredentials(location, error, options.profile);
+        const failure = noAwsCredentials(location, error, options.profile);
+        throw bareUrl === undefined ? failure : amended(failure, orAddConnection(failure.remedy, bareUrl));
       });
       const requestTimeout =
         verb === "write" || verb === "delete"
@@ -169,10 +175,11 @@ export function s3Client(options: S3Options): S3Client {
       mayHaveLanded ||= isUncertain(failure);
       last = failureError(
         failure,
-        { verb, location, bucket: name.Bucket, server, region, sse: options.sse?.type },
+        { verb, location, bucket: name.Bucket, server, region, sse: options.sse?.type, bareUrl },
         isCommit && mayHaveLanded,
       );
 
+      if (isUnauthorized(failure)) provider.forget();
       // A new client asks for credentials anew.
       if (isExpired(failure) && clients.get(region) === s3) clients.delete(region);
       if (isCommit) break;

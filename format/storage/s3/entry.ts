@@ -5,7 +5,7 @@ import { type SettingsOf, defineSchema } from "../connection/connection";
 import { PYTHON_TRUE, type PyicebergMapping } from "../connection/pyiceberg";
 import {
   type ConnectionChoice,
-  HTTP_ADDRESS,
+  HTTP_WORDING,
   type Topic,
   askSecret,
   askSetting,
@@ -115,7 +115,7 @@ export const s3Entry: StoreEntry<S3Settings, S3Options> = {
 
   async topics({ endpoint, profile, sse }, environment, catalog) {
     const prompt = "The S3 endpoint, for MinIO or another store that is not AWS. Otherwise leave it empty";
-    const address = { pattern: HTTP_ADDRESS.source, example: "http://localhost:9000", mayBeEmpty: true };
+    const address = { ...HTTP_WORDING, example: "http://localhost:9000", mayBeEmpty: true };
     const usual = catalog?.vendsCredentials
       ? `those that the catalog gives, or ${AWS_DEFAULTS}`
       : AWS_DEFAULTS;
@@ -137,6 +137,7 @@ export const s3Entry: StoreEntry<S3Settings, S3Options> = {
     const { sse, ...settings } = context.settings;
     return {
       ...settings,
+      bareUrl: context.bareUrl,
       ...(await awsSigner(context, settings.profile, { storage: [settings.endpoint] })),
       sse: sse?.type === "custom" ? { ...sse, key: context.secrets.sseKey } : sse,
     };

@@ -1,6 +1,6 @@
 // What went wrong with a request, in our own words. A store's replies can quote the token that was sent, so neither
 // their text nor the SDK's error is ever passed on.
-import { TableError } from "../../base/errors";
+import { type Refusal, TableError } from "../../base/errors";
 import { missingFile } from "../local/local";
 
 export interface Failure {
@@ -54,6 +54,9 @@ export function isTransient({ status, code }: Failure): boolean {
 
 export const isTimeout = ({ code }: Failure): boolean => TIMEOUT.test(code);
 export const isExpired = ({ code }: Failure): boolean => EXPIRED.test(code);
+/** Whether other credentials might be accepted. */
+export const isUnauthorized = ({ status, code }: Failure): boolean =>
+  status === 401 || status === 403 || EXPIRED.test(code) || BAD_KEYS.test(code);
 export const isWrongRegion = ({ status, code }: Failure): boolean =>
   status === 301 || WRONG_REGION.test(code);
 export const isAbsent = ({ status, code }: Failure): boolean =>
@@ -68,6 +71,7 @@ export interface Target {
   readonly region: string;
   /** The type of encryption that was asked for. */
   readonly sse?: string;
+  readonly bareUrl?: string;
 }
 
 type Explanation = readonly [cause: string, remedy: string];
@@ -127,6 +131,14 @@ function explain(failure: Failure, target: Target): Explanation {
   return [answer, isTransient(failure) ? "Try again later." : "Check that the endpoint is an S3 service."];
 }
 
+/** With no connection, the keys, the endpoint and the region are all guesses, and a connection is where to give them. */
+export function orAddConnection(remedy: string, bareUrl: string | undefined): Omit<Refusal, "message"> {
+  if (bareUrl === undefined) return { remedy };
+  const advice = `No connection covers ${bareUrl}, so AWS's usual settings were used. Add one to give its endpoint or keys.`;
+  const action = { command: "addConnection", args: { url: bareUrl } } as const;
+  return { remedy: `${remedy} ${advice}`, editorRemedy: advice, action };
+}
+
 export class AccessDenied extends TableError {}
 
 /** `mayHaveLanded` is set for a commit that may have taken effect. */
@@ -135,7 +147,11 @@ export function failureError(failure: Failure, target: Target, mayHaveLanded = f
   if (verb === "read" && isAbsent(failure)) return missingFile(location);
   const [cause, remedy] = explain(failure, target);
   if (!mayHaveLanded) {
-    const details = { code: "io", message: `Cannot ${verb} ${location}: ${cause}.`, remedy } as const;
+    const details = {
+      code: "io",
+      message: `Cannot ${verb} ${location}: ${cause}.`,
+      ...orAddConnection(remedy, target.bareUrl),
+    } as const;
     return failure.code === "AccessDenied" ? new AccessDenied(details) : new TableError(details);
   }
   return new TableError({

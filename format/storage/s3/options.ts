@@ -7,6 +7,8 @@ export interface S3Options extends AwsOptions {
   readonly pathStyle?: boolean;
   /** Where a catalog says that the files are. Nothing is sent there, but it rules out falling back to AWS. */
   readonly catalogEndpoint?: string;
+  /** The bucket, when no connection holds it. A failure then offers to add one. */
+  readonly bareUrl?: string;
   readonly sse?: Sse;
   /** A canned ACL for each new object, such as `bucket-owner-full-control`. */
   readonly acl?: string;

@@ -3,13 +3,13 @@ import { z } from "zod";
 import { invalid } from "../../../format/base/errors";
 import * as protocol from "../../protocol";
 import type { Connections } from "../../connections/connections";
-import { contentsOf, entryOf } from "../../connections/listing";
+import { contentsOf, editorEntryOf } from "../../connections/listing";
 import { connectionForms } from "../../connections/forms";
 import { secretNames } from "../../connections/secrets";
-import { CONNECTION_NAME } from "../../connections/schema";
 import type { Answer } from "./responder";
 
-const name = z.string().regex(CONNECTION_NAME, "Use letters, digits, underscores and hyphens");
+/** It is checked with the settings, so that a connection with an illegal name can still be removed. */
+const name = z.string();
 
 /** The editor shows these names as titles, where the backticks that SQL needs would be noise. */
 function withPlainName<Entry extends Omit<protocol.TableEntry, "format">>(entry: Entry): Entry {
@@ -19,7 +19,8 @@ function withPlainName<Entry extends Omit<protocol.TableEntry, "format">>(entry:
 export function answerConnections(answer: Answer, connections: Connections): void {
   const listed = async (): Promise<protocol.ConnectionEntry[]> => {
     connections.refresh();
-    return (await connections.all()).map(entryOf).sort((left, right) => left.name.localeCompare(right.name));
+    const entries = (await connections.all()).map((each) => editorEntryOf(connections.environment, each));
+    return (await Promise.all(entries)).sort((left, right) => left.name.localeCompare(right.name));
   };
   answer(protocol.connectionsRequest, z.object({}), listed);
   answer(protocol.contentsRequest, z.object({ address: z.string() }), async ({ address }, { signal }) => {
@@ -29,16 +30,17 @@ export function answerConnections(answer: Answer, connections: Connections): voi
     const { namespaces, tables } = await contentsOf(await connections.named(first), inner, signal);
     return { namespaces: namespaces.map(withPlainName), tables: tables.map(withPlainName) };
   });
-  answer(
-    protocol.testConnectionRequest,
-    z.object({
-      name,
-      settings: z.looseObject({}).optional(),
-      secrets: z.partialRecord(z.enum(secretNames()), z.string()).optional(),
-      progressId: z.string().optional(),
-    }),
-    async (params, { signal }) =>
-      (await import("../../connections/connection-test")).testConnection(connections, params, signal),
+  const draft = z.object({
+    name,
+    settings: z.looseObject({}).optional(),
+    secrets: z.partialRecord(z.enum(secretNames()), z.string()).optional(),
+    progressId: z.string().optional(),
+  });
+  answer(protocol.testConnectionRequest, draft, async (params, { signal }) =>
+    (await import("../../connections/connection-test")).testConnection(connections, params, signal),
+  );
+  answer(protocol.draftSecretsRequest, draft, async (params) =>
+    (await import("../../connections/connection-test")).draftSecretStatus(connections, params),
   );
   answer(
     protocol.editConnectionRequest,

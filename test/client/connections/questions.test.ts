@@ -20,7 +20,7 @@ vi.mock("../../../client/prompts/ask", () => ({
   browse: async () => user.replies.shift(),
 }));
 
-async function answer(kind, label, settings, replies) {
+async function answer(kind, label, settings, replies, stored?) {
   const { given } = surroundings({ "home/.aws/config": "[profile data]\n" });
   const forms = JSON.parse(JSON.stringify(await connectionForms(given, settings)));
   const answers = { settings: structuredClone(settings), secrets: {} };
@@ -29,6 +29,7 @@ async function answer(kind, label, settings, replies) {
     "",
     answers,
     forms.find((form) => form.kind === kind).topics.find((topic) => topic.label === label),
+    stored,
   );
   expect(user.replies).toEqual([]);
   return answers;
@@ -93,12 +94,21 @@ test.each([
   ],
   ["REST", "Encryption", rest, ["SSE-C", "k"], { ...rest, s3: { sse: { type: "custom" } } }, { sseKey: "k" }],
   ["REST", "Spark", rest, ["sc://h", "", "t"], { ...rest, spark: { url: "sc://h" } }, { sparkToken: "t" }],
-  ["REST", "Spark", { ...rest, spark: { url: "sc://h", catalog: "c" } }, [""], rest, {}],
+  ["REST", "Spark", { ...rest, spark: { url: "sc://h", catalog: "c" } }, [""], rest, { sparkToken: "" }],
+  ["REST", "Address", rest, ["127.0.0.1:1/v1", uri], rest, {}],
+  ["REST", "Address", rest, [`${uri}/v1`, `${uri}/v1`], { ...rest, uri: `${uri}/v1` }, {}],
   ["S3", "Delta Writers", { type: "s3" }, ["Yes"], { type: "s3", conditionalPuts: true }, {}],
   ["PostgreSQL", "Password", { type: "sql" }, [" a b "], { type: "sql" }, { password: " a b " }],
   ["SQLite", "File", { type: "sql" }, ["/c.db"], { type: "sql", uri: "sqlite:////c.db" }, {}],
 ])("%s, %s: %j with the answers %j", async (kind, label, before, replies, settings, secrets) => {
   expect(await answer(kind, label, before, replies)).toEqual({ settings, secrets });
+});
+
+test.each([
+  ["REST", "Spark", ["sc://h/", "", "Keep the Stored One"], "sparkToken"],
+  ["REST", "Storage", [uri, "Keep the Stored Key"], "accessKeyId"],
+])("%s, %s: a stored secret can be kept", async (kind, label, replies, secret) => {
+  expect((await answer(kind, label, rest, replies, [secret])).secrets).not.toHaveProperty(secret);
 });
 
 test.each([

@@ -45,6 +45,8 @@ test.each([
   [rest, { spark: { url: "sc://spark.test" } }],
   [glue, { warehouse: "s3://new-tables", s3: s3Section }],
   [sql, { catalog: "lake" }],
+  [rest, { uri: "https://Catalog.test:443/" }],
+  [s3, { uri: "s3://staging/", s3: { endpoint: `${s3Section.endpoint}/` } }],
 ])("%j stays writable after %j", async (before, edit) => {
   expect(await saved(before, edit)).toEqual({ ...before, ...edit });
 });

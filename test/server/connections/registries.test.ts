@@ -14,7 +14,7 @@ import { concealed } from "../../../server/connections/concealing";
 import { testConnection } from "../../../server/connections/connection-test";
 import { connectionForms } from "../../../server/connections/forms";
 import { contentsOf } from "../../../server/connections/listing";
-import { parseSettings, settingsJsonSchema } from "../../../server/connections/settings";
+import { settingsJsonSchema } from "../../../server/connections/settings";
 import { scopeOf, withConnections } from "../../../server/service/scope";
 import { USER_FILE, failure, surroundings } from "../../support/connections";
 import { signal, temporaryFolder, work } from "../../support/tables";
@@ -217,8 +217,7 @@ test.each([
   [{ type: "glue", vault: { folder: 1 } }, /"connections.a.vault.folder" is missing or wrong/],
   [{ type: "other" }, /rest, sql, glue, index, s3, vault, pyiceberg/],
 ])("the settings %j are refused", async (a, expected) => {
-  const parse = async () => parseSettings("f", JSON.stringify({ connections: { a } }));
-  expect(await failure(parse())).toMatch(expected);
+  expect(await failure(workspace({ a }).connections.named("a"))).toMatch(expected);
 });
 
 test("the JSON schema describes both", () => {

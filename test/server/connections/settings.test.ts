@@ -1,3 +1,4 @@
+import { parse } from "jsonc-parser";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseStatements } from "../../../format/sql/statements/statements";
 import { addressOf, pathOfAddress } from "../../../server/protocol";
@@ -7,7 +8,6 @@ import { testConnection } from "../../../server/connections/connection-test";
 import { toResponseError } from "../../../server/lsp/ipc/response-error";
 import { openNamed } from "../../../server/service/lookup";
 import { targetLocation } from "../../../server/service/targets";
-import { parseSettings } from "../../../server/connections/settings";
 import {
   SECRET,
   USER_FILE,
@@ -34,9 +34,7 @@ describe("settings", () => {
     [{ type: "nessie" }, /rest, sql, glue, s3/],
     [{ type: "rest" }, /"connections.a.uri" is missing/],
   ])("refuse %j", async (connection, expected) => {
-    const text = await failure(
-      (async () => parseSettings("f", JSON.stringify({ connections: { a: connection } })))(),
-    );
+    const text = await failure(surroundings({ [USER_FILE]: { a: connection } }).connections.named("a"));
     expect(text).toMatch(expected);
     expect(text).not.toContain(SECRET);
   });
@@ -77,7 +75,7 @@ describe("settings", () => {
 
   test("a slip in .pyiceberg.yaml is placed without quoting its line", async () => {
     const text = await failure(
-      surroundings({ "home/.pyiceberg.yaml": `catalog:\n  a:\n    token: "${SECRET}\n` }).entries(),
+      surroundings({ "home/.pyiceberg.yaml": `catalog:\n  a:\n    token: "${SECRET}\n` }).list("a"),
     );
     expect(text).toMatch(/not valid YAML, at line \d/);
     expect(text).not.toContain(SECRET);
@@ -100,7 +98,7 @@ describe("settings", () => {
       connections: { py: { type: "pyiceberg", writable: true } },
     });
     await editConnection(given, { name: "a" });
-    expect(parseSettings("f", read(WORKSPACE_FILE)).connections).toEqual({});
+    expect(parse(read(WORKSPACE_FILE)).connections).toEqual({});
   });
 
   test("a SQLite catalog says which Node it needs, where there is no node:sqlite", async () => {
