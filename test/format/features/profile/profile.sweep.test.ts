@@ -314,5 +314,5 @@ test("the command line prints a table or JSON, for any version, and needs no dat
   });
   for (const file of table.files().filter((name) => name.endsWith(".parquet")))
     rmSync(path.join(table.location, file));
-  expect(cli(table.location)).toMatch(/\nid +int +0 +– +1 +9 .*≥ a +≤ a…/s);
+  expect(cli(table.location)).toMatch(/\nid +int +0 +– +1 +9\n.*≥ a +≤ a…/s);
 });
