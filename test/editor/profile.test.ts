@@ -112,6 +112,9 @@ test("the profile opens with statistics, and reads the rows on request", async (
   expect(await figures("city")).toEqual(["0", "4", "Austin", "Seoul"]);
   expect((await figures("tip"))[0]).toBe("2,000");
   await picture("rows");
+  await ui.tab.getByRole("button", { name: "Histogram of started" }).click();
+  await picture("bins");
+  await ui.tab.getByRole("button", { name: "Histogram of started" }).click();
   await ui.tab.getByRole("button", { name: "Histogram of city" }).press("Enter");
   await ui.tab.locator(".profile-details li", { hasText: "Nairobi1,142" }).waitFor();
 });
@@ -174,9 +177,12 @@ test("Git's diff of a Parquet file says why the earlier version is not shown", a
     .first()
     .click();
   await ui.page.getByRole("tab", { name: /^Source Control/ }).click();
+  // Left there, the mouse would raise a tooltip that covers the list.
+  await ui.page.mouse.move(700, 400);
   await ui.page.getByRole("treeitem", { name: /^cut\.parquet/ }).click();
   const alerts = () =>
     Promise.all(ui.page.frames().map((frame) => frame.locator(".notice.error").allTextContents()));
   await eventually(async () => (await alerts()).join()).toContain("This version of the file is in Git");
+  await eventually(async () => (await alerts()).join()).toContain("is cut short");
   await picture("git");
 });

@@ -1,6 +1,6 @@
 // A column's histogram: small in its row, and with every figure when the row is opened.
 import type { JSX } from "preact";
-import type { Cell, ColumnProfile, Histogram } from "../../../server/protocol";
+import type { Bin, Cell, ColumnProfile, Histogram } from "../../../server/protocol";
 import { numberText, profileValueText } from "../../../server/protocol/plain-text";
 
 const VALUES_IN_ROW = 3;
@@ -29,11 +29,17 @@ function barsOf({ histogram, type }: DistributionProps): Bar[] {
       count,
     }));
   const text = (value: Cell): string => profileValueText(value, type);
-  return histogram.bins.map(({ from, to, count }, bin, bins) => ({
-    label:
-      from === to ? text(from) : `${text(from)} to ${bin === bins.length - 1 ? "" : "under "}${text(to)}`,
-    count,
-  }));
+  const isOneValue = ({ from, to }: Bin, isLast: boolean): boolean =>
+    from === to ||
+    (!isLast && /^(byte|short|int|long)$/.test(type) && BigInt(text(to)) - BigInt(text(from)) === 1n);
+  return histogram.bins.map((bin, at, bins) => {
+    const { from, to, count } = bin;
+    const isLast = at === bins.length - 1;
+    return {
+      label: text(from) + (isOneValue(bin, isLast) ? "" : ` to ${isLast ? "" : "under "}${text(to)}`),
+      count,
+    };
+  });
 }
 
 const mostOf = (bars: readonly Bar[]): number => Math.max(1, ...bars.map(({ count }) => count));

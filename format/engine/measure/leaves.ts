@@ -15,9 +15,10 @@ import {
   secondScan,
 } from "./leaf-queries";
 
-/** These two bound the memory of a scan, which has a hash table for each leaf. */
-const LEAVES_PER_SCAN = 24;
-const DISTINCT_VALUES_PER_SCAN = 4_800_000;
+// A scan has a hash table for each leaf in each thread, and DuckDB cannot spill many at once.
+const MOST_LEAVES_PER_SCAN = 24;
+const BYTES_PER_HASH_TABLE = 32 * 1024 * 1024;
+const DISTINCT_VALUES_PER_LEAF = 200_000;
 const MOST_DISTINCT_VALUES = 1_000_000;
 
 /** Leaves that have one value in each row of a query. */
@@ -40,11 +41,21 @@ function groupsOf(from: string, columns: readonly (readonly [Field, string])[]):
     } else leaves.push({ id, type, sql });
   }
   for (const [field, sql] of columns) visit(field, sql);
-  const own = Array.from({ length: Math.ceil(leaves.length / LEAVES_PER_SCAN) }, (_, index) => ({
+  return [{ from, leaves }, ...inner];
+}
+
+function split({ from, leaves }: LeafGroup, size: number): LeafGroup[] {
+  return Array.from({ length: Math.ceil(leaves.length / size) }, (_, index) => ({
     from,
-    leaves: leaves.slice(index * LEAVES_PER_SCAN, (index + 1) * LEAVES_PER_SCAN),
+    leaves: leaves.slice(index * size, (index + 1) * size),
   }));
-  return [...own, ...inner];
+}
+
+async function leavesPerScan(session: Session): Promise<number> {
+  const bytes = await session.count(
+    "SELECT parse_formatted_bytes(current_setting('memory_limit')) // current_setting('threads')",
+  );
+  return Math.max(1, Math.min(MOST_LEAVES_PER_SCAN, Math.floor(bytes / BYTES_PER_HASH_TABLE)));
 }
 
 /** Runs the aggregates of several leaves as one query. */
@@ -66,10 +77,9 @@ export async function measureLeaves(
   report({ message: "Opening files" });
   const fields = withSqlNames(scan.fields);
   const { sql } = await readLiveRows(session, scan, files, fields);
-  const groups = groupsOf(
-    sql,
-    fields.map((field, at) => [field, `c${at}`]),
-  );
+  const size = await leavesPerScan(session);
+  const columns = fields.map((field, at) => [field, `c${at}`] as const);
+  const groups = groupsOf(sql, columns).flatMap((group) => split(group, size));
 
   let scansDone = 0;
   async function scanFor(from: string, each: readonly Aggregates[]): Promise<Results[]> {
@@ -89,7 +99,7 @@ export async function measureLeaves(
       leaves.map((leaf) => firstAggregates(leaf, choices)),
     );
     if (from === sql) rows = Number(first[0]?.total);
-    const mostDistinct = Math.min(MOST_DISTINCT_VALUES, DISTINCT_VALUES_PER_SCAN / leaves.length);
+    const mostDistinct = Math.min(MOST_DISTINCT_VALUES, (DISTINCT_VALUES_PER_LEAF * size) / leaves.length);
     const plans = leaves.map((leaf, at) => ({
       id: leaf.id,
       ...secondScan(leaf, first[at] ?? {}, choices, mostDistinct),

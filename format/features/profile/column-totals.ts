@@ -168,15 +168,15 @@ export class ColumnTotals {
   /** `sketched` is an estimate of the distinct values, and `mostRows` the most rows that the version can have. */
   figures(sketched: number | undefined, mostRows: number): Omit<ColumnProfile, "name" | "type"> {
     const { type } = this.leaf.field;
-    // That a count is no more than the number of rows goes without saying.
-    const countOf = ({ least, most }: typeof this.nulls): ProfileFigure<number> | undefined =>
-      countBetween(least, least < most && most >= mostRows ? Infinity : most);
+    // That a count is no more than the rows or values that it counts goes without saying.
+    const countOf = ({ least, most }: typeof this.nulls, among: number): ProfileFigure<number> | undefined =>
+      countBetween(least, least < most && most >= among ? Infinity : most);
     const isOrdered = this.isBounded && !isCollated(type);
     const proved = isOrdered ? this.distinct() : undefined;
     const isProved = sketched === undefined || proved?.exact !== undefined;
     return {
-      nulls: countOf(this.nulls),
-      nans: isFloating(type) ? countOf(this.nans) : undefined,
+      nulls: countOf(this.nulls, mostRows),
+      nans: isFloating(type) ? countOf(this.nans, this.mostValues) : undefined,
       distinct: isProved ? proved : { estimate: Math.min(sketched, proved?.atMost ?? this.mostValues) },
       ...(isOrdered && { ...this.range(), histogram: this.histogram() }),
     };

@@ -289,6 +289,29 @@ test("more leaves than one scan takes, and lists inside lists, are all measured"
   });
 });
 
+test("every type of Iceberg v3 has a profile, and a variant's nulls are only a bound", async () => {
+  const table =
+    await newDuckDbTable(`CREATE TABLE t (t TIME, n TIMESTAMP_NS, z TIMESTAMPTZ_NS, d DATE, u UUID, f BINARY, v VARIANT, k UNKNOWN)
+    USING iceberg TBLPROPERTIES ('format-version' = '3');
+    INSERT INTO t (t, n, z, d, u, f, v) VALUES
+      ('00:00:01', '2026-01-01 00:00:00.000000001', '2026-01-01 00:00:00.000000001Z', '1969-12-31', '00000000-0000-0000-0000-000000000001', unhex('0001'), 1::VARIANT),
+      ('23:59:59', '2026-01-01 00:00:00.000000003', '2026-01-01 00:00:00.000000003Z', '1970-01-02', 'ffffffff-0000-0000-0000-000000000001', unhex('ff01'), NULL)`);
+  const made = await profile(table, "rows");
+  for (const name of ["n", "z", "d"])
+    expect(
+      made.of[name].histogram.bins.map(({ count }) => count),
+      name,
+    ).toEqual([1, 0, 1]);
+  expect(made.of).toMatchObject({
+    t: { max: { exact: "23:59:59.000000" } },
+    u: { max: { exact: "ffffffff-0000-0000-0000-000000000001" } },
+    f: { min: { exact: "0001" } },
+    v: { nulls: { atMost: 1 } },
+    k: { nulls: { exact: 2 } },
+  });
+  expectAgreement(await profile(table, "statistics"), made);
+});
+
 test("merging many files' ranges keeps their shape", () => {
   const spread = new Spread();
   for (let file = 0; file < 20_000; file++)
@@ -300,6 +323,24 @@ test("merging many files' ranges keeps their shape", () => {
 function cli(...args) {
   return execFileSync(process.execPath, ["dist/cli.js", "profile", ...args], { encoding: "utf8" });
 }
+
+test("many columns of many values fit in a small memory limit", async () => {
+  const columns = Array.from(
+    { length: 24 },
+    (_, at) => `'value number ' || (range * 7 + ${at}) % 150000 AS s${at}`,
+  );
+  const table = await newDuckDbTable(
+    `CREATE TABLE t USING delta AS SELECT ${columns.join(", ")} FROM range(300000)`,
+  );
+  const env = { ...process.env, LAKESCOPE_MEMORY_LIMIT: "256MB" };
+  const printed = execFileSync(
+    process.execPath,
+    ["dist/cli.js", "profile", table.location, "--rows", "--json"],
+    { env },
+  );
+  for (const { distinct } of JSON.parse(printed).columns)
+    expect(distinct.exact ?? distinct.estimate).toBeCloseTo(150_000, -4);
+});
 
 test("the command line prints a table or JSON, for any version, and needs no data file for statistics", async () => {
   const table = await newTable(
