@@ -87,9 +87,8 @@ export interface SortedColumn {
   /** An index into the result's columns. */
   readonly column: number;
   readonly descending: boolean;
-  /** With these, a table's column is found wherever it is in the version that is read. */
-  readonly name?: string;
-  readonly id?: number;
+  /** One of a page's `columnIds`. It overrides `column`, and finds the column in whichever version is read. */
+  readonly id?: string;
 }
 
 export interface RowsParams extends RowsQuery, PageRequest {
@@ -101,8 +100,8 @@ export interface RowsPage extends ResultSet {
   readonly revision: string;
   /** The version that was read. Absent for a table with no commits. */
   readonly versionId?: string;
-  /** For a table, the field id of each column, and the sort as it applies to these columns. */
-  readonly columnIds?: readonly number[];
+  /** For a table, the id of each column, and the sort as it applies to these columns. */
+  readonly columnIds?: readonly string[];
   readonly sort?: readonly (SortedColumn & { readonly name: string })[];
 }
 

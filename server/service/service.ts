@@ -99,14 +99,14 @@ export class TableService extends TableOpener {
   async rows(asked: protocol.RowsParams, signal: AbortSignal): Promise<protocol.RowsPage> {
     const table = await this.openForPage(asked);
     const state = await table.stateAt(asked.at, signal);
-    const params = { ...asked, sort: sortedColumns(asked.sort, state.fields) };
+    const columnIds = state.fields.map((field) => table.columnId({ field, ancestors: [] }));
+    const params = { ...asked, sort: sortedColumns(asked.sort, state.fields, columnIds) };
     const { readPage } = await import("../../format/engine");
     const page = await readPage(state, params, signal).catch(async (cause: unknown) => {
       if (!(cause instanceof ForeignFormatError)) throw cause;
       const { pageOnSpark } = await import("./spark-rows");
       return pageOnSpark({ opener: this, table, state, cause, signal }, params);
     });
-    const columnIds = state.fields.map(({ id }) => id);
     return { ...page, revision: table.revision, versionId: state.versionId, columnIds, sort: params.sort };
   }
 

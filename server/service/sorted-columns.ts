@@ -1,20 +1,14 @@
 import type { Field } from "../../format/model/schema";
-import type { SortedColumn } from "../protocol";
+import type { RowsPage, SortedColumn } from "../protocol";
 
-/**
- * A grid's sort, for a version in which its columns may have other places or names. One that is not there is left out.
- * The name is tried before the id, since a Delta table without column mapping numbers its columns by position.
- */
+/** A grid's sort, for a version in which its columns may have other places or names. One that is not there is left out. */
 export function sortedColumns(
   sort: readonly SortedColumn[] = [],
   fields: readonly Field[],
-): (SortedColumn & { name: string })[] {
-  return sort.flatMap(({ column, name, id, descending }) => {
-    // The engine refuses a position that is out of range.
-    if (name === undefined) return { column, name: fields[column]?.name ?? "", descending };
-    const field = fields.find((each) => each.name === name) ?? fields.find((each) => each.id === id);
-    return field === undefined
-      ? []
-      : { column: fields.indexOf(field), name: field.name, id: field.id, descending };
+  columnIds: readonly string[],
+): RowsPage["sort"] {
+  return sort.flatMap(({ id, descending, column: given }) => {
+    const column = id === undefined ? given : columnIds.indexOf(id);
+    return column < 0 ? [] : { column, name: fields[column]?.name ?? "", id, descending };
   });
 }

@@ -1,8 +1,8 @@
 export interface SortKey {
   readonly column: number;
   readonly name: string;
-  /** The field id, for a table's column. */
-  readonly id?: number;
+  /** For a table's column, the id that it keeps through moves and renames. */
+  readonly id?: string;
   readonly descending: boolean;
 }
 

@@ -19,8 +19,7 @@ export const sort = z
     z.object({
       column: z.number().int().min(0),
       descending: z.boolean(),
-      name: text,
-      id: z.int().optional(),
+      id: text,
     }),
   )
   .optional();

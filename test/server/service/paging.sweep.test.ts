@@ -26,14 +26,15 @@ test.each(FORMATS)(
   "a sort follows its column through a rename and a move, and ends with it: %s",
   async (using) => {
     const { table, read } = await people(using);
-    const sort = [{ column: 1, name: "name", id: (await read()).columnIds[1], descending: false }];
+    const sort = [{ column: 1, id: (await read()).columnIds[1], descending: false }];
     await table.run("ALTER TABLE t RENAME COLUMN name TO nick");
     await table.run("ALTER TABLE t ALTER COLUMN nick FIRST");
     const page = await read({ sort });
     expect(page.sort).toMatchObject([{ column: 0, name: "nick" }]);
     expect(page.rows.flat()).toEqual(["a", 2, "b", 1]);
 
-    await table.run("ALTER TABLE t DROP COLUMN nick");
-    expect(await read({ sort })).toMatchObject({ sort: [], rows: [[1], [2]] });
+    await table.run("ALTER TABLE t DROP COLUMN nick; ALTER TABLE t ADD COLUMN name STRING");
+    const after = await read({ sort });
+    expect([after.sort, after.rows.flat()]).toEqual([[], [1, null, 2, null]]);
   },
 );
