@@ -86,7 +86,11 @@ export async function runSql(
   work: Work,
 ): Promise<number> {
   const scope = { ...(await scopeAt(service, table)), dialect: work.scope?.dialect };
-  const statements = await prepareScript(service, scope, script, { ...options, filters: options.filter });
+  const statements = await prepareScript(service, scope, script, {
+    ...options,
+    filters: options.filter,
+    isUnseen: options.dryRun !== true,
+  });
   for (const statement of statements) if (mustAsk(statement, options)) ensureCanAsk(statement.text);
   const committed: number[] = [];
   let previews = 0;

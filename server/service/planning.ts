@@ -31,6 +31,8 @@ export interface PlanOptions extends PlanParams {
   readonly name?: readonly string[];
   /** For EXPLAIN. Unlike a change in a dry run, later statements do not see it. */
   readonly isHypothetical?: boolean;
+  /** Whether the change is applied with no preview shown, so that a costly estimate would be wasted. */
+  readonly isUnseen?: boolean;
   /** Why the operation by itself would mean something else in Spark. */
   readonly notForSpark?: TableError;
 }
@@ -125,10 +127,15 @@ export async function planLocally(
 }
 
 /** The local plan, with all that its preview shows. */
-async function planToPreview(target: Target, operation: Operation, work: Work): Promise<Plan> {
+async function planToPreview(
+  target: Target,
+  operation: Operation,
+  work: Work,
+  { isUnseen }: PlanOptions,
+): Promise<Plan> {
   const { withFullPreview } = await import("../../format/features/preview");
   const { storage, location } = target.route;
-  const subject = { storage, location, table: target.table };
+  const subject = { storage, location, table: target.table, isUnseen };
   return withFullPreview(planLocally(target, operation, work), operation, subject, work);
 }
 
@@ -182,9 +189,10 @@ async function planWithAdvice(
   target: Target,
   operation: Operation,
   work: Work,
-  { name = [TABLE_NAME], notForSpark }: PlanOptions,
+  options: PlanOptions,
 ): Promise<Plan> {
-  const plan = await planToPreview(target, operation, work).catch((cause: unknown) => {
+  const { name = [TABLE_NAME], notForSpark } = options;
+  const plan = await planToPreview(target, operation, work, options).catch((cause: unknown) => {
     if (!(cause instanceof ForeignFormatError)) throw cause;
     throw new TableError({ code: cause.code, message: cause.message, remedy: cause.remedy, isLimit: true });
   });
@@ -205,13 +213,14 @@ async function planForSpark(
   target: Target,
   operation: Operation,
   work: Work,
+  options: PlanOptions,
 ): Promise<Plan> {
   const { route, table } = target;
   const endpoint = requiredEndpoint(opener, route);
   if (table === undefined)
     throw unsupported("Spark runs only changes to a table that exists.", "Run this one without Spark.");
   const { planOnSpark } = await import("../../format/spark");
-  const estimate = (): Promise<Plan> => planToPreview(target, operation, work);
+  const estimate = (): Promise<Plan> => planToPreview(target, operation, work, options);
   const plan = await planOnSpark(endpoint, sparkTableOf(route, table), operation, estimate, work);
   return { ...plan, preview: { ...plan.preview, engine: "spark" } };
 }
@@ -243,7 +252,7 @@ export async function planTarget(
   throwIfRefused(permanentRefusal(route, format));
   await ensurePlaceAllowed(opener, route, operation);
   let plan = await (engine === "spark"
-    ? planForSpark(opener, target, operation, work)
+    ? planForSpark(opener, target, operation, work, options)
     : planWithAdvice(opener, target, operation, work, options));
   if (table !== undefined && filters.length > 0 && plan.preview.changesTable) {
     try {

@@ -36,7 +36,7 @@ import {
 } from "./settings";
 import { queryWithTimes, timesOnSpark, withEvaluatedTimes } from "./times";
 
-interface StatementOptions extends PlanParams {
+interface StatementOptions extends PlanParams, Pick<PlanOptions, "isUnseen"> {
   /** The most rows that a query returns. */
   readonly limit?: number;
   /** Moves orphans and vacuumed files to the quarantine, and refuses statements that can only delete files. */
@@ -160,7 +160,7 @@ export async function prepareScript(
     names: NamingScope,
     explained: ChangeStatement | QueryStatement,
   ): PreparedStatement["run"] {
-    const planning = { ...options, dryRun: true, isHypothetical: true };
+    const planning = { ...options, dryRun: true, isHypothetical: true, isUnseen: false };
     const change = explained.kind === "change" ? prepareChange(names, explained, planning) : undefined;
     return async (work) => {
       const { planRows, previewLines, queryLines } = await import("./explain");

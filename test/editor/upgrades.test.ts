@@ -41,7 +41,7 @@ test("a widening names the engine that it would shut out, and is made by a rewri
   await ui.pick("wider than int", "BIGINT");
   await ui.page.getByRole("button", { name: "Upgrade the Table…" }).waitFor();
   await picture("refusal");
-  expect(await ui.takeOffer("Rewrite the Rows Instead…")).toContain("delta-rs 1.7 cannot read");
+  expect(await ui.takeOffer("Rewrite Instead…")).toContain("delta-rs 1.7 cannot read");
   await ui.preview.getByText("This rewrites all 2 rows").waitFor();
   await picture("rewrite");
   await ui.apply();

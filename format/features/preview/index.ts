@@ -16,6 +16,8 @@ interface Subject {
   readonly storage: Storage;
   readonly location: string;
   readonly table?: Table;
+  /** Whether nobody will see the preview, so that no row is sampled for it. */
+  readonly isUnseen?: boolean;
 }
 
 const EVOLVES_PARTITIONING: ReadonlySet<Operation["kind"]> = new Set([
@@ -51,7 +53,7 @@ async function completed(plan: Plan, operation: Operation, subject: Subject, wor
   if (after === undefined) return plan;
   const [was, is] = [await table?.definitionParts(after), await after.definitionParts(after)];
   const { details, ...layout } =
-    table !== undefined && EVOLVES_PARTITIONING.has(operation.kind)
+    table !== undefined && subject.isUnseen !== true && EVOLVES_PARTITIONING.has(operation.kind)
       ? await (await import("./partitioning")).partitioningPreview(table, after, work)
       : {};
   const comparisons = [

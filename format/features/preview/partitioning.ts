@@ -1,4 +1,5 @@
 // Today's partitions against those of a new partitioning that leaves the existing files as they are.
+import { countText } from "../../base/display";
 import { asTableError } from "../../base/errors";
 import { type LayoutPreview, layoutPreview } from "../../common/preview/layout";
 import { sampledLayout } from "../../common/preview/sampled-layout";
@@ -10,6 +11,9 @@ import type { Work } from "../../model/work";
 const KEPT =
   "Existing files keep their layout until they are rewritten. This shows the table once all of them are.";
 
+/** The change itself is instant, and its preview must not wait for the manifests of a larger table. */
+const MAX_FILES = 20_000;
+
 /** A failure only adds a line, since the change itself reads no file. */
 export async function partitioningPreview(
   before: Table,
@@ -17,6 +21,13 @@ export async function partitioningPreview(
   work: Work,
 ): Promise<LayoutPreview & Partial<Pick<Preview, "details">>> {
   try {
+    const { fileCount = 0 } = await before.stateAt(undefined, work.signal);
+    if (fileCount > MAX_FILES)
+      return {
+        details: [
+          `With ${countText(fileCount, "file")}, the new partitions are not estimated here. What If estimates them.`,
+        ],
+      };
     const { partitions } = await before.healthMetrics(work);
     const today = partitions.flatMap(({ name, fileSizes }) =>
       fileSizes.map((bytes) => ({ partition: name, files: 1, bytes })),

@@ -82,7 +82,7 @@ function alternativeTo(source: DeltaSource, change: ColumnChange): Preview["alte
   // Engines read the feed's earlier changes with the newest schema, which would no longer fit them.
   if (isEnabled(source.snapshot.metadata, CHANGE_FEED) || refusalOf(source, rewrite.kind)) return undefined;
   try {
-    return rewrittenSchema(source.snapshot, rewrite) && offerOf("Rewrite the Rows Instead…", rewrite);
+    return rewrittenSchema(source.snapshot, rewrite) && offerOf("Rewrite Instead…", rewrite);
   } catch (error) {
     if (error instanceof TableError) return undefined;
     throw error;

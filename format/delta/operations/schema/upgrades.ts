@@ -29,8 +29,8 @@ export function needsUpgrade(
   return new TableError({
     code: "invalid",
     message: [
-      `${what} needs ${name}, which this table has not turned on.`,
-      ...upgradeWarnings(protocol, after).slice(0, 2),
+      `${what} needs ${name}, which this table has not turned on. Turning it on cannot be undone.`,
+      ...upgradeWarnings(protocol, after).slice(1, 2),
     ].join(" "),
     remedy: `To turn it on, run ALTER TABLE t SET TBLPROPERTIES ('${key}' = '${value}').`,
     editorRemedy: `Upgrading the table turns it on, by setting ${key} to ${value}.`,

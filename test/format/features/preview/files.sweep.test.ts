@@ -8,7 +8,7 @@ import {
   rewriteData,
   rewriteDeletes,
 } from "../../../support/compaction";
-import { newTable, work } from "../../../support/tables";
+import { newTable, tableAt, work } from "../../../support/tables";
 import { comparisonsOf, figuresOf, previewOf } from "./support";
 
 const INSERTS = `${"INSERT INTO t VALUES (1, 'eu');".repeat(5)} INSERT INTO t VALUES (2, 'us'), (3, 'us')`;
@@ -73,6 +73,14 @@ test("an estimate that fails leaves today's partitions, and the change goes ahea
   expect(partitionsOf(plan.preview)).toEqual(["= region=eu | 5", "= region=us | 1"]);
   expect(plan.preview.comparisons[1].note).toContain("could not be estimated");
   expect((await plan.apply(work)).kind).toBe("committed");
+});
+
+test("a table of very many files is not sampled", async () => {
+  const table = await regions("iceberg");
+  await table.editMetadata(({ snapshots }) => (snapshots.at(-1).summary["total-data-files"] = "20001"));
+  const preview = await previewOf(tableAt(table.location), "ALTER TABLE t ADD PARTITION FIELD id");
+  expect(Object.keys(comparisonsOf(preview))).toEqual(["Partition fields"]);
+  expect(preview.details.at(-1)).toContain("20,001 files");
 });
 
 test("rewrites of deletes and of manifests count what they rewrite", async () => {
