@@ -74,11 +74,11 @@ interface RowQuery {
 }
 
 /** A query from `pairedRows`. */
-async function findPairs(
+export async function findPairs(
   session: Session,
   { fields }: ComparedColumns,
   difference: FileDiff,
-  { keyIds, isAutomatic = false, condition }: RowQuery,
+  { keyIds, isAutomatic = false, condition }: Omit<RowQuery, "limit">,
 ): Promise<{ sql: string; isPaired: boolean; automatic?: Pairing }> {
   const { before, after } = difference;
   const method = isAutomatic ? automaticMethod(difference) : undefined;

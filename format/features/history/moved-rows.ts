@@ -1,13 +1,12 @@
 // The rows that a change gains and loses by moving a branch to other files: a rollback, a fast-forward or a cherry-pick.
 import { countText, bytesText } from "../../base/display";
 import { asTableError } from "../../base/errors";
+import { pairingText } from "../../common/diff/pairing-text";
 import { headingOf, keyIdsOf } from "../../common/diff/rows";
 import { type RowsByChange, withChangedRows } from "../../common/rows/changed-rows";
 import {
   type Session,
-  changedRows,
   countLiveRows,
-  pairedRows,
   planInSession,
   rowsOfFiles,
   rowsOfPairs,
@@ -21,6 +20,7 @@ import { knownRowCount } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { VersionRange } from "../../model/version";
 import type { Work } from "../../model/work";
+import { findPairs } from "./diff";
 
 /** Such a change is instant, and a rollback is often urgent, so its preview reads no more than this. */
 const MAX_BYTES_COMPARED = 512 * 1024 ** 2;
@@ -41,7 +41,7 @@ async function rowsOf(
   session: Session,
   columns: ComparedColumns,
   difference: FileDiff,
-): Promise<RowsByChange> {
+): Promise<RowsByChange & { readonly pairedText?: string }> {
   const { fields } = columns;
   const { before, after } = difference;
   if (isOneSided(difference)) {
@@ -51,12 +51,10 @@ async function rowsOf(
     return { fields, [change]: rowsOfFiles(session, { ...side, fields }, counted) };
   }
   const keyIds = keyIdsOf(columns, undefined);
-  const pairs = pairedRows(session, fields, await changedRows(session, fields, difference), keyIds);
-  return {
-    fields,
-    key: headingOf(columns, keyIds).key,
-    ...(await rowsOfPairs(session, fields.length, pairs)),
-  };
+  const { sql, automatic } = await findPairs(session, columns, difference, { keyIds, isAutomatic: keyIds.length === 0 });
+  const rows = await rowsOfPairs(session, fields.length, sql);
+  const pairing = automatic ?? { key: headingOf(columns, keyIds).key, pairedBy: "identifier-fields" };
+  return { fields, ...rows, key: pairing.key, pairedText: rows.updated?.count ? pairingText(pairing) : undefined };
 }
 
 /** `plan` must hold nothing to dispose of. `difference` goes from the table as it is to the table afterwards. */
@@ -66,9 +64,11 @@ export function withMovedRows(
   difference: FileDiff,
   work: Work,
 ): Promise<Plan> {
-  return planInSession(work, async (session) =>
-    withChangedRows(plan, session, await rowsOf(session, columns, difference)),
-  );
+  return planInSession(work, async (session) => {
+    const { pairedText, ...rows } = await rowsOf(session, columns, difference);
+    const details = pairedText === undefined ? [] : [`Rows are paired as updates ${pairedText}.`];
+    return withChangedRows(withNotes(plan, { details }), session, rows);
+  });
 }
 
 type Publication = OperationOf<"fast-forward" | "cherry-pick" | "publish-changes">;

@@ -20,10 +20,10 @@ import { fileName, parentLocation } from "../../../storage/location";
 import { type CommitBase, planOf } from "../../commit/plans";
 import { sameLayout } from "../../commit/requirements";
 import { newSnapshotId, previewUpdates, writeSnapshot } from "../../commit/snapshot-producer";
-import type { Update } from "../../commit/updates";
+import { type Update, documentAfter } from "../../commit/updates";
 import { readLiveEntries, readManifestList } from "../../manifests/read";
 import { NAME_MAPPING_PROPERTY } from "../../metadata/known-properties";
-import type { Metadata } from "../../metadata/metadata";
+import { type Metadata, metadataFrom } from "../../metadata/metadata";
 import { declaredMapping, mappingWithFields, printMapping } from "../../metadata/name-mapping";
 import { activeFields, partitionText } from "../../metadata/partitioning";
 import type { TableSource } from "../../metadata/source";
@@ -170,11 +170,18 @@ export async function planAddFiles(
   const rows = added.map(({ path, recordCount, sizeBytes }) => ({
     after: [path, recordCount, String(sizeBytes)],
   }));
-  return withPreview(plan, {
+  const previewed = withPreview(plan, {
     figures: [
       { name: "Files added", after: added.length },
       { name: "Rows added", after: rowCount },
     ],
     comparisons: [comparisonOfRows("Files", { path: "string", rows: "int", bytes: "long" }, rows)],
   });
+  const mapped = metadataFrom(documentAfter(base.source, mappingUpdates(metadata)));
+  return (await import("./added-rows")).withAddedRows(
+    previewed,
+    { ...base.source, metadata: mapped },
+    added,
+    work,
+  );
 }

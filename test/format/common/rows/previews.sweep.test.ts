@@ -93,7 +93,10 @@ describe.each(kindsLike(/v2 merge|v3 merge|Delta/))("$name", ({ create, format, 
     const revert = await previewed(table, `CALL system.revert('t', ${bad}, key => 'id')`);
     expect(rowTexts(revert.rows)).toEqual(["~1 a -1>10"]);
     await table.run("DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (70, 'z', 700)");
-    expect(rowTexts((await previewed(table, rollBack(start))).rows)).toEqual(["-70 z 700", "+2 a 20"]);
+    await table.run("UPDATE t SET amount = 31 WHERE id = 3");
+    const { rows, details } = await previewed(table, rollBack(start));
+    expect(rowTexts(rows)).toEqual(["~3 b 31>30", "-70 z 700", "+2 a 20"]);
+    expect(details).toContainEqual(expect.stringMatching(/^Rows are paired as updates by (row )?id/));
   });
 
   test("rows that cannot be read can still be removed", async () => {
@@ -259,6 +262,18 @@ test("an upsert shows Iceberg's defaults and the rows that it replaces, or says 
   expect(blind.preview.details).toContainEqual(expect.stringContaining("not looked up"));
   expect([await texts(blind), figure(blind, "Rows")]).toEqual([["+1 5"], undefined]);
   expect((await blind.apply(work)).kind).toBe("committed");
+});
+
+test("files that are added in place show their rows, by name and with their folder's partition", async () => {
+  const source = await newTable(
+    "CREATE TABLE t (n INT, id INT, part STRING) USING delta PARTITIONED BY (part); INSERT INTO t VALUES (10, 1, 'a')",
+  );
+  rmSync(path.join(source.location, "_delta_log"), { recursive: true });
+  const table = await newTable(
+    "CREATE TABLE t (id INT, part STRING, n INT) USING iceberg PARTITIONED BY (part)",
+  );
+  const { rows } = await previewed(table, `CALL system.add_files('t', '\`parquet\`.\`${source.location}\`')`);
+  expect(rowTexts(rows)).toEqual(["+1 a 10"]);
 });
 
 test("a fast-forward and a cherry-pick show the rows that main gains and loses", async () => {
