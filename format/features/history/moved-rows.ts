@@ -4,13 +4,7 @@ import { asTableError } from "../../base/errors";
 import { pairingText } from "../../common/diff/pairing-text";
 import { headingOf, keyIdsOf } from "../../common/diff/rows";
 import { type RowsByChange, withChangedRows } from "../../common/rows/changed-rows";
-import {
-  type Session,
-  countLiveRows,
-  planInSession,
-  rowsOfFiles,
-  rowsOfPairs,
-} from "../../engine";
+import { type Session, countLiveRows, planInSession, rowsOfFiles, rowsOfPairs } from "../../engine";
 import type { ComparedColumns, FileDiff } from "../../model/history";
 import type { OperationOf } from "../../model/operation";
 import type { Plan } from "../../model/plan";
@@ -51,10 +45,18 @@ async function rowsOf(
     return { fields, [change]: rowsOfFiles(session, { ...side, fields }, counted) };
   }
   const keyIds = keyIdsOf(columns, undefined);
-  const { sql, automatic } = await findPairs(session, columns, difference, { keyIds, isAutomatic: keyIds.length === 0 });
+  const { sql, automatic } = await findPairs(session, columns, difference, {
+    keyIds,
+    isAutomatic: keyIds.length === 0,
+  });
   const rows = await rowsOfPairs(session, fields.length, sql);
   const pairing = automatic ?? { key: headingOf(columns, keyIds).key, pairedBy: "identifier-fields" };
-  return { fields, ...rows, key: pairing.key, pairedText: rows.updated?.count ? pairingText(pairing) : undefined };
+  return {
+    fields,
+    ...rows,
+    key: pairing.key,
+    pairedText: rows.updated?.count ? pairingText(pairing) : undefined,
+  };
 }
 
 /** `plan` must hold nothing to dispose of. `difference` goes from the table as it is to the table afterwards. */
