@@ -1,6 +1,6 @@
 // What the profiles from statistics and from rows both make: figures, bins and the commonest values.
 import { type DataType, type Scalar, isFloating, isIntegral } from "../../model/schema";
-import { type Cell, compareScalars, scalarText, truncateUpper } from "../../model/value";
+import { type Cell, compareScalars, scalarText, ticksPerSecond, truncateUpper } from "../../model/value";
 import type { Bin, CommonValue, ProfileFigure } from "./types";
 
 const BIN_COUNT = 20;
@@ -79,11 +79,18 @@ export function binStarts(type: DataType, lower: Scalar, upper: Scalar): Scalar[
       { length: BIN_COUNT },
       (_, bin) => from + width * (bin / 2) + width * (bin / 2),
     );
-    const stored = type.kind === "float" ? starts.map(Math.fround) : starts;
+    const stored = starts.map((start) => {
+      // Arithmetic leaves noise in the last digits, as in 0.6900000000000001.
+      const tidy = Number(start.toPrecision(12));
+      return type.kind === "float" ? Math.fround(start) : Math.abs(tidy - start) < width / 1e6 ? tidy : start;
+    });
     return [from, ...new Set(stored.filter((start) => start > from && start < to))];
   }
   const [from, to] = [BigInt(lower as bigint), BigInt(upper as bigint)];
-  const width = (to - from) / BigInt(BIN_COUNT) + 1n;
+  const step = (to - from) / BigInt(BIN_COUNT);
+  // Long bins of time are whole seconds wide, so that their edges do not gain stray fractions.
+  const unit = type.kind.startsWith("time") && step > 100n * ticksPerSecond(type) ? ticksPerSecond(type) : 1n;
+  const width = (step / unit + 1n) * unit;
   const starts = Array.from(
     { length: Number((to - from) / width) + 1 },
     (_, bin) => from + width * BigInt(bin),

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { binStarts } from "../../../../format/features/profile/figures";
 import { profileOf } from "../../../../format/features/profile/profile";
 import { Spread } from "../../../../format/features/profile/spread";
 import { KINDS } from "../../../support/kinds";
@@ -310,6 +311,11 @@ test("every type of Iceberg v3 has a profile, and a variant's nulls are only a b
     k: { nulls: { exact: 2 } },
   });
   expectAgreement(await profile(table, "statistics"), made);
+});
+
+test("the edges of bins have no stray digits", () => {
+  expect(binStarts({ kind: "double" }, 0, 13.8).slice(0, 4)).toEqual([0, 0.69, 1.38, 2.07]);
+  expect(binStarts({ kind: "timestamp" }, 0n, 86_400_000_000n)[1]).toBe(4_321_000_000n);
 });
 
 test("merging many files' ranges keeps their shape", () => {
