@@ -16,7 +16,7 @@ export interface ScriptSource {
   readonly retype?: (text: string) => Promise<unknown>;
 }
 
-export interface Stop {
+interface Stop {
   readonly source: ScriptSource;
   /** The statements that were to run, and the position among them of the one that stopped the rest. */
   readonly spans: readonly StatementSpan[];

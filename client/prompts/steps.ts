@@ -10,7 +10,7 @@ export class Back<Answer> {
   constructor(readonly draft?: Answer) {}
 }
 
-export interface Question<Answer> {
+interface Question<Answer> {
   /** Tells it from the command's other questions. */
   readonly key: string;
   readonly isSecret?: boolean;

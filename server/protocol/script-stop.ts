@@ -23,8 +23,8 @@ export function statementText({ number, count, text, line }: ScriptStop): string
 /** What became of the other statements, after the remedy of the one that stopped them. */
 export function otherStatementsText({ number, count, committed }: ScriptStop, remedy = ""): string {
   // That is true of the statement, and may not be of the script.
-  const own = remedy.replace(/ ?Nothing was changed\./, "");
-  const numbers = listText(committed.map(String));
+  const own = remedy.replace(/ ?Nothing was (changed|written)\./, "");
+  const numbers = listText(committed.map(String)).replace(/, (\d+)$/, " and $1");
   const before =
     committed.length === 0
       ? "Nothing was committed before it."

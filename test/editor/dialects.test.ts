@@ -96,6 +96,7 @@ test("one quick fix respells a name, and another sets the dialect of its stateme
 });
 
 test("the grid's filter follows the status bar", async () => {
+  await ui.showTables();
   await ui.node("items").click();
   await ui.inFront("items");
   await ui.filter("tags[1] = 'a'");
