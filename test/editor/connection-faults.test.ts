@@ -27,7 +27,7 @@ async function startServer(answer) {
 /** It lists one namespace, and only for the right token. */
 const startCatalog = (namespace) =>
   startServer((url, authorization) => {
-    if (!/^\/v1\/(config|namespaces)/.test(url)) return [404, "{}"];
+    if (!/^\/v1\/(config$|namespaces)/.test(url)) return [404, "{}"];
     if (authorization !== `Bearer ${TOKEN}`) return [401, "{}"];
     return [200, JSON.stringify({ namespaces: [[namespace]], identifiers: [] })];
   });
@@ -108,6 +108,14 @@ test("corrects a saved address from its error in the tree, and keeps its token",
   await ui.takeOffer("Correct the Address");
   await ui.node(/^sales/, 2).waitFor();
   expect(saved().prod.uri).toBe(first.uri);
+});
+
+test("offers the correction in Test Connection too", async () => {
+  editByHand({ prod: { ...saved().prod, uri: `${first.uri.replace("http://", "")}/v1` } });
+  await ui.node(/^prod cannot be used/).waitFor();
+  await onConnection("Test Connection", "prod");
+  expect(await ui.takeOffer("Correct the Address")).toContain(`The address is probably ${first.uri}.`);
+  await ui.node(/^sales/, 2).waitFor();
 });
 
 test("keeps the token through a slash, and asks before it goes to another address", async () => {
