@@ -57,7 +57,9 @@ test("an UPDATE shows every row with its old and new cells, beside the tree", as
 
 test("the Spark SQL and the metadata diff are each one click away", async () => {
   await part("Spark SQL").click();
-  expect(await ui.preview.locator(".preview-sql pre").innerText()).toMatch(/^UPDATE .* SET .*pay/s);
+  expect(await ui.preview.locator(".preview-sql pre").innerText()).toMatch(
+    /^UPDATE staff\sSET pay = pay \+ 1/,
+  );
   await ui.preview.getByRole("button", { name: "Metadata Diff" }).click();
   await eventually(() => ui.editorText()).toContain("snapshot-id");
   await ui.discard();
