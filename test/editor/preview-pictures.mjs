@@ -23,7 +23,7 @@ const KINDS = {
   revert: "CALL system.revert('salaries', 5)",
   restore: "RESTORE TABLE salaries TO VERSION AS OF 3",
   schema: "ALTER TABLE orders RENAME COLUMN shipping.city TO town",
-  upgrade: "ALTER TABLE salaries SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')",
+  upgrade: "ALTER TABLE salaries SET TBLPROPERTIES ('delta.enableTypeWidening' = 'true')",
   partitioning: "ALTER TABLE orders ADD PARTITION FIELD bucket(4, customer_id)",
   compaction: "CALL system.rewrite_data_files('orders')",
   expire: "CALL system.expire_snapshots('orders', TIMESTAMP '2100-01-01 00:00:00')",

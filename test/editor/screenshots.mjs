@@ -33,6 +33,14 @@ DESCRIBE HISTORY salaries;
 DELETE FROM orders WHERE amont < 0;
 `;
 
+const RAISE = `MERGE INTO t USING (SELECT id FROM t WHERE id < 15 UNION ALL SELECT 200) AS s ON t.id = s.id
+  WHEN MATCHED AND t.role = 'support' THEN DELETE
+  WHEN MATCHED THEN UPDATE SET salary = salary + 250
+  WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'Seoul', 'analyst', 3100, DATE '2026-03-02')`.replace(
+  /\s+/g,
+  " ",
+);
+
 const SCENES = {
   async rows(ui) {
     await ui.showTables();
@@ -61,20 +69,26 @@ const SCENES = {
 
   async preview(ui) {
     await ui.showTables();
+    await ui.expand(/^salaries/);
+    await ui.expand(/^Schema/);
+    await ui.choose(ui.node(/^salaries/), "Run SQL");
+    await ui.answer("The table is called t", RAISE);
+    await ui.preview.locator("ins").first().waitFor();
+  },
+
+  async compaction(ui) {
+    await ui.showTables();
     await ui.expand(/^orders/);
-    await ui.choose(ui.node(/^Partitioning/), "Add Partition Field");
-    await ui.pick("Choose the source column", "customer_id");
-    await ui.pick("Choose a transform", "bucket");
-    await ui.answer("The number of buckets", "16");
-    await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
-    await ui.page
-      .getByText(/\d+ hidden lines/)
-      .filter({ visible: true })
-      .first()
-      .waitFor();
-    await ui.page.locator(".view-line", { hasText: "table-uuid" }).last().hover();
-    // The table's location is near the top.
-    while ((await ui.editorText()).includes('"last-column-id"')) await ui.page.mouse.wheel(0, 120);
+    await ui.choose(ui.node(/^orders/), "Compact Data Files");
+    await ui.preview.locator("ins").first().waitFor();
+  },
+
+  async profile(ui) {
+    await ui.showTables();
+    await ui.expand(/^orders/);
+    await ui.choose(ui.node(/^orders/), "Profile Columns");
+    await ui.tab.getByRole("button", { name: "Read the Rows" }).click();
+    await ui.tab.getByText("from every row.").waitFor();
   },
 
   async delta(ui) {
@@ -97,8 +111,7 @@ const SCENES = {
     await ui.choose(ui.node(/^role /), "Rename Column");
     await ui.answer("The new name of role", "title");
     await ui.takeOffer("Upgrade the Table…");
-    await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
-    await ui.page.locator(".view-line", { hasText: "minReaderVersion" }).last().waitFor();
+    await ui.preview.getByRole("gridcell").first().waitFor();
   },
 
   async sql(ui, warehouse) {
@@ -131,8 +144,7 @@ const SCENES = {
     rmSync(path.resolve(salaries, file));
     await ui.showTables();
     await ui.choose(ui.node(/^salaries Delta/), "Repair Table");
-    await ui.preview.getByRole("button", { name: "Apply" }).waitFor();
-    await ui.page.locator(".view-line", { hasText: "filesThatGo" }).last().waitFor();
+    await ui.preview.getByRole("gridcell").first().waitFor();
   },
 
   async diagnostics(ui) {

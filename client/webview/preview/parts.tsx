@@ -34,9 +34,14 @@ export function partsOf(screen: PreviewScreen): Part[] {
   const parts: Part[] = [];
   if (rows !== undefined)
     parts.push({ ...counted("Changed rows", totalOf(rows), <RowsPart changes={rows} />), kind: "rows" });
-  for (const comparison of comparisons) {
+  for (const [index, comparison] of comparisons.entries()) {
     const { title } = comparison;
-    parts.push({ name: title, title, content: <ComparisonPart comparison={comparison} />, kind: "list" });
+    parts.push({
+      name: String(index),
+      title,
+      content: <ComparisonPart comparison={comparison} />,
+      kind: "list",
+    });
   }
   for (const list of ["listing", "versionsLost"] as const) {
     const listing = screen[list];

@@ -16,7 +16,19 @@ export interface SizedFiles {
 export type LayoutPreview = Pick<Preview, "comparisons" | "fileSizes" | "figures">;
 
 const MB = 1024 ** 2;
-const BAND_STARTS = [0, MB / 64, MB / 16, MB / 4, MB, 4 * MB, 16 * MB, 64 * MB, 256 * MB, 1024 * MB];
+const BAND_STARTS = [
+  0,
+  MB / 256,
+  MB / 64,
+  MB / 16,
+  MB / 4,
+  MB,
+  4 * MB,
+  16 * MB,
+  64 * MB,
+  256 * MB,
+  1024 * MB,
+];
 
 /** The most partitions that are listed of each kind: changed, removed, added and unchanged. */
 const PARTITIONS_SHOWN = 250;

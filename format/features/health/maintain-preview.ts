@@ -41,7 +41,7 @@ export function combinedPreview(
 ): Pick<Preview, "figures" | "comparisons" | "fileSizes" | "listing" | "versionsLost"> {
   const listsOf = (key: "listing" | "versionsLost"): (readonly [string, Listing])[] =>
     steps.flatMap(({ title, preview }) => (preview[key] ? [[title, preview[key]] as const] : []));
-  const versionsLost = joined("Versions that can no longer be read", listsOf("versionsLost"));
+  const versionsLost = joined("Versions lost", listsOf("versionsLost"));
   // A version whose files are vacuumed may lose its commit too, and is lost once.
   const lost = versionsLost && {
     ...versionsLost,

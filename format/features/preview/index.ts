@@ -57,8 +57,9 @@ async function completed(plan: Plan, operation: Operation, subject: Subject, wor
       ? await (await import("./partitioning")).partitioningPreview(table, after, work)
       : {};
   const comparisons = [
+    ...(layout.comparisons ?? []),
     ...definitionComparisons(operation, was, is),
-    ...(layout.comparisons ?? plan.preview.comparisons ?? []),
+    ...(plan.preview.comparisons ?? []),
   ];
   const compared = withNotes(withPreview(plan, { ...layout, comparisons }), { details });
   return withEngineNotes(compared, engineNotes(after.format, was?.features, is.features));

@@ -176,7 +176,7 @@ export function planLogCleanUp(
       ],
       retention,
       versionsLost: listingOf(
-        "Versions that can no longer be read",
+        "Versions lost",
         times.filter(([version]) => version < first).reverse(),
         { version: "long", committed_at: "timestamptz" },
         ([version, time]) => [String(version), new Date(time).toISOString()],

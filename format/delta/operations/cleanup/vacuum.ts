@@ -71,19 +71,14 @@ export function planVacuum(opened: DeltaSource, change: OperationOf<"vacuum">, w
         `The retention of ${durationText(retentionMs)}${change.retainHours === undefined ? " (delta.deletedFileRetentionDuration)" : ""}`,
         young,
       ),
-      versionsLost: listingOf(
-        "Versions that can no longer be read",
-        lost.toReversed(),
-        VERSION_COLUMNS,
-        (version) => {
-          const commit = reachable.commits.get(version);
-          return [
-            String(version),
-            commit ? new Date(commit.timestampMs).toISOString() : null,
-            commit?.operation ?? null,
-          ];
-        },
-      ),
+      versionsLost: listingOf("Versions lost", lost.toReversed(), VERSION_COLUMNS, (version) => {
+        const commit = reachable.commits.get(version);
+        return [
+          String(version),
+          commit ? new Date(commit.timestampMs).toISOString() : null,
+          commit?.operation ?? null,
+        ];
+      }),
       warnings: files.length === 0 ? warnings : [...warnings, SHARED_FILES],
     };
   }
