@@ -89,10 +89,8 @@ afterAll(() => editor?.stop());
 
 test("a fault in unsaved text is fixed in that text, and a repair says that it reads what is saved", async () => {
   await ui.quickOpen("sound/metadata/v1", "v1.metadata.json");
-  await ui.page.keyboard.press("Control+f");
-  await ui.page.keyboard.type("long");
-  await ui.page.locator(".find-widget .matchesCount", { hasText: "1 of 1" }).waitFor();
-  await ui.page.keyboard.press("Escape");
+  // The word has a span of its own once the text is coloured.
+  await ui.page.locator(".view-line span span", { hasText: /^long$/ }).dblclick();
   await ui.page.keyboard.type("lnog");
   await problem(/"lnog" is not/).waitFor();
 
