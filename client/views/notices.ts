@@ -46,7 +46,12 @@ function showWithButtons(severity: "warning" | "error", text: string, actions: r
 }
 
 export function showFailure(failure: Omit<Failure, "code">, workarounds: readonly Action[] = []): void {
-  showWithButtons("error", `${failure.message} ${failure.remedy}`, [...workarounds, ...buttonsOf(failure)]);
+  // An offer that has its button does the action's job.
+  const action = failure.offer !== undefined && workarounds.length > 0 ? undefined : failure.action;
+  showWithButtons("error", `${failure.message} ${failure.remedy}`, [
+    ...workarounds,
+    ...buttonsOf({ ...failure, action }),
+  ]);
 }
 
 export type FailedResult = { readonly kind: "cancelled" } | (Failure & { readonly kind: "failed" });

@@ -95,7 +95,9 @@ test("a fault in unsaved text is fixed in that text, and a repair says that it r
   await problem(/"lnog" is not/).waitFor();
 
   await ui.choose(ui.node(/^sound/), "Repair Table");
-  await toast("v1.metadata.json has unsaved edits").getByText("Discard the Edits").waitFor();
+  await toast("v1.metadata.json has unsaved edits")
+    .getByRole("button", { name: "Discard the Edits" })
+    .waitFor();
   await ui.command("Notifications: Clear All Notifications");
 
   const titles = await quickFix(/"lnog" is not/, 'Change "lnog" to "long"', "unsaved");
@@ -157,7 +159,7 @@ test("a title has no backticks, and a remedy that cites the manual opens it at t
   await ui.openFile("script.lake.sql");
   await problem(/the manual lists the settings/).waitFor();
   await ui.command("Lakescope: Run All Statements");
-  await toast("the manual lists the settings").getByText("Open the Manual").click();
+  await toast("the manual lists the settings").getByRole("button", { name: "Open the Manual" }).click();
   const heading = ui.tab.getByRole("heading", { name: "Settings", exact: true });
   await eventually(() =>
     heading.evaluate((element) => Math.abs(element.getBoundingClientRect().top)),

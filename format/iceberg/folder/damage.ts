@@ -30,8 +30,8 @@ export async function newestLoadable(storage: Storage, root: string): Promise<Lo
   return undefined;
 }
 
-function withRemedy(error: TableError, remedy: string): TableError {
-  return new TableError({ code: error.code, message: error.message, remedy, cause: error });
+function withRemedy(error: TableError, remedy: string, editorRemedy?: string): TableError {
+  return new TableError({ code: error.code, message: error.message, remedy, editorRemedy, cause: error });
 }
 
 /** Replaces the remedy of a load error with one that works for a copy or for a catalog's table. */
@@ -46,8 +46,16 @@ export async function withLoadRemedy(storage: Storage, root: string, error: unkn
   }
   const { file, isCopy, damaged } = loadable;
   if (!isCopy && file.naming === "folder") return error;
-  const remedy = isCopy
-    ? `This folder is a copy: copy the file again, or correct what "lakescope lint" shows in it. To go on from ${file.name} and lose what came after, move ${namesText(damaged)} out of the folder. Then run CALL system.adopt_copy('t').`
-    : `Restore it from a backup. To lose what came after ${file.name} instead, register that file with the table's catalog.`;
-  return withRemedy(error, remedy);
+  if (!isCopy)
+    return withRemedy(
+      error,
+      `Restore it from a backup. To lose what came after ${file.name} instead, register that file with the table's catalog.`,
+    );
+  const forCopy = (lint: string, adopt: string): string =>
+    `This folder is a copy: copy the file again, or correct what ${lint} shows in it. To go on from ${file.name} and lose what came after, move ${namesText(damaged)} out of the folder. Then run ${adopt}.`;
+  return withRemedy(
+    error,
+    forCopy('"lakescope lint"', "CALL system.adopt_copy('t')"),
+    forCopy("the editor", "Adopt This Copy"),
+  );
 }

@@ -108,8 +108,7 @@ export async function sourceFrom(
       : `${loaded.root} was moved or copied from ${location}, and its metadata still names that place.`,
     remedy:
       "Change the table at its own location, or make this copy a table of its own with CALL system.adopt_copy('t').",
-    editorRemedy:
-      "Change the table at its own location, or make this copy a table of its own with Adopt This Copy.",
+    ...inEditor("adoptCopy", "Change the table at its own location, or make this copy a table of its own."),
     offer: offerOf("Adopt This Copy…", { kind: "adopt-copy" }),
   } as const;
   // A copy belongs to no catalog, whatever its files are called. A single metadata file keeps its own refusal.

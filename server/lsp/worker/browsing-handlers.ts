@@ -6,12 +6,27 @@ import type { TableService } from "../../service/service";
 import { file, fileQuery, page, rowsQuery, sort, table } from "./params";
 import { type Answer, answeringInDialect } from "./responder";
 
+/** The editor shows a table's refusals in tooltips too, and their buttons must act on that table. */
+function forEditor({ editorRemedy, action, ...refusal }: protocol.Refusal, table: string): protocol.Refusal {
+  return {
+    ...refusal,
+    remedy: editorRemedy ?? refusal.remedy,
+    action: action && { ...action, args: { table, ...action.args } },
+  };
+}
+
 export function answerBrowsing(answer: Answer, service: TableService): void {
   const answerSql = answeringInDialect(answer, service);
   answer(protocol.discoverRequest, z.object({ folders: z.array(z.string()) }), ({ folders }, { signal }) =>
     discoverTables(service.storage, folders, signal),
   );
-  answer(protocol.describeRequest, z.object(table), (params) => service.describe(params.table));
+  answer(protocol.describeRequest, z.object(table), async (params) => {
+    const summary = await service.describe(params.table);
+    const refusals = Object.entries(summary.refusals).map(
+      ([kind, refusal]) => [kind, forEditor(refusal, summary.location)] as const,
+    );
+    return { ...summary, refusals: Object.fromEntries(refusals) };
+  });
   answer(protocol.existsRequest, z.object(table), async (params) =>
     service.hasTable(await service.route(params.table)),
   );
