@@ -31,6 +31,7 @@ async function expectFitsNarrow(name, selector) {
   const width = () => ui.tab.locator("body").evaluate((body) => body.clientWidth);
   await ui.page.setViewportSize({ ...size, width: size.width - (await width()) + 350 });
   await eventually(width).toBeLessThanOrEqual(350);
+  await ui.tab.locator(selector).filter({ visible: true }).last().scrollIntoViewIfNeeded();
   await picture(`${name}-narrow`);
   const cut = await ui.tab
     .locator(selector)
@@ -112,8 +113,8 @@ test("the key and the filters follow a rename, and What If leaves out a filter o
   await ui.tab.getByLabel("Partition by").fill("city");
   await button("Estimate").click();
   await ui.tab.getByRole("row", { name: /^badge < 5 .*file/ }).waitFor();
-  await ui.tab.getByRole("row", { name: /^note = 'x' AND badge < 3 Left out\..* note / }).waitFor();
-  await expectFitsNarrow("what-if", ".toolbar button");
+  await ui.tab.getByRole("row", { name: /^note = 'x' AND badge < 3 Left out\. It needs note,/ }).waitFor();
+  await expectFitsNarrow("what-if", ".answer, button, td, th");
   await button("Clear Filter").click();
   await eventually(() => ui.tab.locator(".answer").getByText("badge < 5").count()).toBe(1);
 });

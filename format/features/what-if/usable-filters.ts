@@ -21,7 +21,7 @@ export async function usableFilters(
     const { text, columns = [] } = followFilter(table, state.fields, pinned, scope?.dialect);
     const missing = new Set(columns.filter(({ isMissing }) => isMissing).map(({ name }) => name));
     if (missing.size > 0) {
-      reasons.set(text, `The table no longer has the ${listText([...missing])} that it was written for.`);
+      reasons.set(text, `It needs ${listText([...missing])}, which the table has dropped.`);
       continue;
     }
     await using session = await openSession(signal, scope);

@@ -30,6 +30,20 @@ export function undoTests(lake, format, expectRows) {
     );
   });
 
+  it("the row ids that Spark keeps pair its updates", async () => {
+    const tracking =
+      format === "delta"
+        ? "'delta.enableRowTracking' = 'true', 'delta.columnMapping.mode' = 'id'"
+        : "'format-version' = '3'";
+    const table = await lake.sparks(
+      `CREATE TABLE t (n INT) USING ${format} TBLPROPERTIES (${tracking})`,
+      "INSERT INTO t VALUES (1), (2), (2), (9)",
+      "UPDATE t SET n = n + 1 WHERE n < 9",
+    );
+    const found = await diff(table, await headOf(table));
+    expect([found.pairedBy, rowTexts(found).sort()]).toEqual(["row-id", ["~1>2", "~2>3", "~2>3"]]);
+  });
+
   it.each(kinds)(
     "$name: Spark's update is shown and reverted, and its deleted rows come back",
     async (kind) => {
