@@ -12,10 +12,16 @@ export interface Claims {
   readonly isWholeFile?: boolean;
 }
 
+/** The paths after `sqlite:`, and any other text that ends as a database's name does. */
+const DATABASE_PATHS = [
+  /sqlite(?:\+\w+)?:\/{0,3}([^"\r\n]*[^"\s,}])/g,
+  /"(?:[\w+]+:?\/{2,3})?([^"\r\n]+\.(?:db|sqlite3?))"/gi,
+];
+
 /** `text` is from the settings in `file`, and may be malformed. */
 export function databasesNamedIn(file: string, text: string): string[] {
-  return [...text.matchAll(/sqlite(?:\+\w+)?:\/{0,3}([^"\r\n]+)/g)].map(([, given = ""]) =>
-    normalizeLocation(path.resolve(parentLocation(file), given.trim())),
+  return DATABASE_PATHS.flatMap((pattern) => [...text.matchAll(pattern)]).map(([, given = ""]) =>
+    normalizeLocation(path.resolve(parentLocation(file), given)),
   );
 }
 

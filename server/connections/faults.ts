@@ -12,7 +12,7 @@ import { NO_HIVE } from "./definition";
 import { CONNECTION_NAME, connectionSchemas, connectionTypes } from "./schema";
 import { secretNames } from "./secrets";
 
-export interface Fault extends Omit<Refusal, "message"> {
+interface Fault extends Omit<Refusal, "message"> {
   /** A clause that names the key. */
   readonly cause: string;
   /** The keys that lead from the connection to the fault. */

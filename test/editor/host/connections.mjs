@@ -60,7 +60,9 @@ export const connections = {
     await edit({ settings: { catalog: "lite" }, secrets: { password: "not-for-the-file" } });
     assert.deepEqual(await saved(), { lite: { ...settings, writable: true, catalog: "lite" } });
     const uri = "sqlite:///catalog/other.db";
-    await edit({ settings: { uri, catalog: null }, test: false });
+    const { connection } = await edit({ settings: { uri, catalog: null }, test: false });
+    assert.match(connection.problem.message, /stored password was not sent there/);
+    assert.equal((await edit({ keepSecrets: true, test: false })).connection.problem, undefined);
     assert.deepEqual(await saved(), { lite: { ...settings, uri } });
     await succeeds("shown", "openConnectionSettings", { connection: "lite" });
   },

@@ -133,10 +133,13 @@ test("no folder is made for a table of a bad connection, or of one that a broken
   }
 });
 
-test("the SQLite file of a bad connection is not listed as one that was found, and so writable", async () => {
-  const lite = { type: "sql", uri: "sqlite:///catalog.db", writeable: false };
+test.each([
+  { lite: { type: "sql", uri: "sqlite:///catalog.db", writeable: false } },
+  { lite: { type: "sql", uri: "catalog.db", writable: false } },
+  '{"connections": {"lite": {"type": "sql", "uri": "sqlite:///catalog.db,\n"writable": false}}}',
+])("the SQLite file of %j is not listed as one that was found, and so writable", async (settings) => {
   const setup = surroundings({
-    [WORKSPACE_FILE]: { lite },
+    [WORKSPACE_FILE]: settings,
     "work/catalog.db": "SQLite format 3 iceberg_tables",
   });
   expect(Object.keys(await problems(setup))).toEqual(["lite"]);
