@@ -8,7 +8,7 @@ export function citationIn(text: string): string | undefined {
   return CITATION.exec(text)?.[0];
 }
 
-export interface TextPart {
+interface TextPart {
   readonly text: string;
   /** Set where `text` is the words that stand for a citation. */
   readonly citation?: string;

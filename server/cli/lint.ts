@@ -2,7 +2,7 @@
 import { countText } from "../../format/base/display";
 import type { Work } from "../../format/model/work";
 import { absoluteLocation, remoteScheme } from "../../format/storage/location";
-import { FORMATS } from "../../format/tables/formats";
+import { isRepairable } from "../../format/features/lint/table-files";
 import type { FileFinding } from "../protocol";
 import { type LintResult, lintPaths } from "../service/lint";
 import type { TableService } from "../service/service";
@@ -29,9 +29,7 @@ function findingLines({ path, line, column, severity, message, rule, related = [
 
 /** Findings name Repair Table as the editor does. */
 function repairLines({ kind, location, address, findings }: LintResult): string[] {
-  const isRepaired = ({ rule, severity }: FileFinding): boolean =>
-    FORMATS.some(({ repairedRules }) => repairedRules[rule] === severity);
-  return kind === "table" && findings.some(isRepaired)
+  return kind === "table" && findings.some((finding) => isRepairable(finding, finding.path))
     ? [`Repair Table is: ${repairCommand(address ?? location)}`]
     : [];
 }

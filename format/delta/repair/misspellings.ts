@@ -21,7 +21,7 @@ import { partsOf } from "../rules/document/schema";
 
 const MAPPING_MODES = ["none", "name", "id"];
 
-export interface CorrectedMetadata {
+interface CorrectedMetadata {
   /** The commit that holds the current `metaData`, and that action as it is stored. */
   readonly file: string;
   readonly stored: JsonObject;

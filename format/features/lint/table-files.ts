@@ -2,10 +2,11 @@
 import { LOG_FOLDER, METADATA_FOLDER, formatOfFolder } from "../../common/table-folder";
 import { isMetadataFile } from "../../iceberg/metadata/file-names";
 import { looksLikeIcebergMetadata } from "../../iceberg/rules/index";
+import type { Finding } from "../../model/finding";
 import type { FileStatus, FormatName } from "../../model/version";
 import { fileName, parentLocation } from "../../storage/location";
 import type { Storage } from "../../storage/storage";
-import { formatNamed } from "../../tables/formats";
+import { FORMATS, formatNamed } from "../../tables/formats";
 
 const DELTA_ACTION = /^\W{0,20}(commitInfo|protocol|metaData|add|remove|txn|cdc|domainMetadata)"\s*:\s*\{/;
 
@@ -29,4 +30,9 @@ export async function fileStatusOf(storage: Storage, file: string): Promise<File
   const format = owner && (await formatOfFolder(storage, owner.root, [formatNamed(owner.format)]));
   if (owner === undefined || format === undefined) return "loose";
   return (await format.isCurrentFile(storage, owner.root, file)) ? "current" : "earlier";
+}
+
+/** Whether a repair fixes a finding that is marked in `file`. A checksum is committed, so no repair rewrites one. */
+export function isRepairable({ rule, severity }: Pick<Finding, "rule" | "severity">, file: string): boolean {
+  return !file.endsWith(".crc") && FORMATS.some(({ repairedRules }) => repairedRules[rule] === severity);
 }

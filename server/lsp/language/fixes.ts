@@ -6,6 +6,7 @@ import { decodeText } from "../../../format/codec/text";
 import type { RepairRequest } from "../../../format/common/repair/repair";
 import { LINTERS } from "../../../format/features/lint/linters";
 import type { FileStatus } from "../../../format/model/version";
+import { isRepairable } from "../../../format/features/lint/table-files";
 import type { Finding, Fix } from "../../../format/model/finding";
 import { formatNamed } from "../../../format/tables/formats";
 import { type Correction, correctionsRequest } from "../../protocol";
@@ -88,7 +89,7 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
 
   function actionFor(
     document: TextDocument,
-    { format, root, view }: DocumentInfo,
+    { format, name, root, view }: DocumentInfo,
     status: FileStatus,
     { rule, severity, fix }: KnownFinding,
   ): CodeAction | undefined {
@@ -96,9 +97,10 @@ export function registerFixes(context: LanguageContext, { findingsOf, checks }: 
     if (status === "earlier")
       return fix && editor.hasViews ? { title: fix.title, disabled: { reason: NOT_CURRENT } } : undefined;
 
-    const { repairedRules, appliesFixes } = formatNamed(format);
+    const { appliesFixes } = formatNamed(format);
     if (fix !== undefined && appliesFixes) return committing(root, fix);
-    if (repairedRules[rule] === severity) return repairing("Repair the table…", root, { rules: [rule] });
+    if (isRepairable({ rule, severity }, name))
+      return repairing("Repair the table…", root, { rules: [rule] });
     // With no fix of its own, an error in the document may still have a good version to return to.
     const isInText = LINTERS[format].documentRules.some(({ code }) => code === rule);
     return appliesFixes && isInText && severity === "error"

@@ -17,7 +17,7 @@ const OTHER_NAMES: ReadonlyMap<string, string> = new Map([
   ["text", "string"],
 ]);
 
-export interface MisspeltType {
+interface MisspeltType {
   readonly written: Located<string>;
   /** Undefined if the spelling does not make it certain. */
   readonly spelled: string | undefined;
