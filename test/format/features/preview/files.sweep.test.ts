@@ -30,7 +30,7 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
     expect(partitionsOf(plan.preview)).toEqual(["~ region=eu | 5 → 1", "= region=us | 1"]);
     expect(plan.preview.fileSizes).toEqual([
       { fromBytes: 0, before: 6, after: 2 },
-      { fromBytes: 16384, before: 0, after: 0 },
+      { fromBytes: 4096, before: 0, after: 0 },
     ]);
     expect(plan.preview.figures[0]).toEqual({ name: "Data files", before: 6, after: 2, isEstimate: true });
     await plan.apply(work);
