@@ -78,7 +78,7 @@ export function withBack<Result>(command: () => Promise<Result>): Promise<Result
 
 /** Asks a question, unless the user has gone back to a later one. */
 export async function step<Answer>(question: Question<Answer>): Promise<Answer> {
-  const { key, isSecret, recall = (earlier) => earlier, show } = question;
+  const { key, isSecret, recall = (earlier: Answer): Answer => earlier, show } = question;
   const run = currentRun() ?? { toReplay: [], done: [], kept: [], state: "asking" };
   const recalled = (earlier: Step | undefined): Answer | undefined =>
     earlier?.key === key ? recall(earlier.answer as Answer) : undefined;

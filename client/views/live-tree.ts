@@ -69,12 +69,12 @@ export class LiveTree<Row extends object> implements vscode.TreeDataProvider<Row
     Object.assign(this.stateOf(row), { item, hasTooltip: false });
     if (this.source.showsOutage(row)) this.retrySoon();
     // A tooltip may change with every commit, so it is given only when it is about to be shown.
-    return { ...item, tooltip: undefined, command: this.clickOf(item) };
+    return Object.assign(new vscode.TreeItem(""), item, { tooltip: undefined, command: this.clickOf(item) });
   }
 
   resolveTreeItem(given: vscode.TreeItem, row: Row): vscode.TreeItem {
     this.stateOf(row).hasTooltip = true;
-    return { ...given, tooltip: this.source.itemOf(row).tooltip };
+    return Object.assign(given, { tooltip: this.source.itemOf(row).tooltip });
   }
 
   getParent(row: Row): Row | undefined {

@@ -24,14 +24,16 @@ export function problemItems(failure: Failure, parentId: string, table?: string)
   const itemsOf = (part: "message" | "remedy", icon: vscode.ThemeIcon): vscode.TreeItem[] => {
     const text = table === undefined ? failure[part] : failure[part].replaceAll(`${table}/`, "");
     const lines = text.match(LINE) ?? [];
-    return lines.slice(0, MAX_LINES).map((line, index) => ({
-      id: `${parentId} ${part} ${index}`,
-      label: index === MAX_LINES - 1 && lines.length > MAX_LINES ? `${line}…` : line,
-      tooltip: `${failure.message}\n${failure.remedy}`,
-      accessibilityInformation: { label: index === 0 ? text : line },
-      iconPath: index === 0 ? icon : new vscode.ThemeIcon("blank"),
-      command: { command: SHOW_PROBLEM_COMMAND, title: "Show the Whole Message", arguments: [failure] },
-    }));
+    return lines.slice(0, MAX_LINES).map((line, index) =>
+      Object.assign(new vscode.TreeItem(line), {
+        id: `${parentId} ${part} ${index}`,
+        label: index === MAX_LINES - 1 && lines.length > MAX_LINES ? `${line}…` : line,
+        tooltip: `${failure.message}\n${failure.remedy}`,
+        accessibilityInformation: { label: index === 0 ? text : line },
+        iconPath: index === 0 ? icon : new vscode.ThemeIcon("blank"),
+        command: { command: SHOW_PROBLEM_COMMAND, title: "Show the Whole Message", arguments: [failure] },
+      }),
+    );
   };
   return [
     ...itemsOf("message", errorIcon()),
@@ -44,7 +46,8 @@ function actionItems({ action }: Failure, parentId: string): vscode.TreeItem[] {
   if (action === undefined) return [];
   const title = actionTitle(action);
   const command = { command: `lakescope.${action.command}`, title, arguments: [action.args] };
-  return [{ id: `${parentId} action`, label: title, iconPath: new vscode.ThemeIcon("tools"), command }];
+  const iconPath = new vscode.ThemeIcon("tools");
+  return [Object.assign(new vscode.TreeItem(title), { id: `${parentId} action`, iconPath, command })];
 }
 
 /** Whether a failure may pass with nobody's doing here, as when a server is down. */

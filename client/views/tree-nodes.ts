@@ -44,7 +44,7 @@ export interface MoreNode {
 }
 
 /** One line of a failure's cause, or of its remedy. */
-export interface ProblemNode {
+interface ProblemNode {
   readonly nodeType: "problem";
   readonly failure: Failure;
   readonly item: vscode.TreeItem;

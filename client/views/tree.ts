@@ -37,10 +37,10 @@ export class TableTree {
   private readonly rows = new LiveTree<TreeNode>(
     "lakescope.tables",
     {
-      itemOf: (node) => ({
-        ...itemProps(node, this.tables),
-        contextValue: this.contextValueOf(node, this.tables),
-      }),
+      itemOf: (node) =>
+        Object.assign(new vscode.TreeItem(""), itemProps(node, this.tables), {
+          contextValue: this.contextValueOf(node, this.tables),
+        }),
       childrenOf: (node) => this.childrenOf(node),
       parentOf,
       showsOutage: (node) => isOutage(this.failureShownBy(node)),

@@ -114,7 +114,7 @@ export function reportLostOutput(message: string, status: number): void {
   if (status !== EXIT.unknown) process.exitCode = hasChanged ? EXIT.partlyDone : EXIT.failed;
 }
 
-export function cellText(cell: Cell, type = ""): string {
+function cellText(cell: Cell, type = ""): string {
   if (cell === null) return "NULL";
   return printable(typeof cell === "string" ? cell : jsonText(cell, type));
 }

@@ -66,7 +66,10 @@ export class FollowedRows<Count extends { readonly rows: number }> {
     await pages.readAhead(old);
     // With nothing to replace, the rows do not wait for their count.
     if (old === undefined) this.show(pages);
-    if (pages.first === undefined) return this.show(pages);
+    if (pages.first === undefined) {
+      this.show(pages);
+      return;
+    }
     try {
       const count = await this.source.count(pages.first.revision);
       pages.setTotal(count.rows);

@@ -134,7 +134,8 @@ export class ColumnTotals {
     const { type } = this.leaf.field;
     if (lowest === undefined || highest === undefined || !(isIntegral(type) || type.kind === "date"))
       return undefined;
-    const span = Number(BigInt(highest.value as bigint) - BigInt(lowest.value as bigint)) + 1;
+    const span =
+      Number(BigInt(highest.value as number | bigint) - BigInt(lowest.value as number | bigint)) + 1;
     // A bound that is near the number of rows tells nothing.
     return 2 * span <= this.mostValues ? { atMost: span } : undefined;
   }

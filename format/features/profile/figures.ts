@@ -8,7 +8,7 @@ export const COMMON_VALUE_COUNT = 10;
 /** The most characters of a text, or bytes of a binary value, that a profile holds. */
 export const LONGEST_VALUE = 100;
 
-export function cellOf(type: DataType, value: Scalar): Cell {
+function cellOf(type: DataType, value: Scalar): Cell {
   if (typeof value === "boolean") return value;
   const text = scalarText(type, value);
   const fitsJson = isFloating(type) ? Number.isFinite(value) : isIntegral(type) && type.kind !== "long";
@@ -86,7 +86,7 @@ export function binStarts(type: DataType, lower: Scalar, upper: Scalar): Scalar[
     });
     return [from, ...new Set(stored.filter((start) => start > from && start < to))];
   }
-  const [from, to] = [BigInt(lower as bigint), BigInt(upper as bigint)];
+  const [from, to] = [BigInt(lower as number | bigint), BigInt(upper as number | bigint)];
   const step = (to - from) / BigInt(BIN_COUNT);
   // Long bins of time are whole seconds wide, so that their edges do not gain stray fractions.
   const unit = type.kind.startsWith("time") && step > 100n * ticksPerSecond(type) ? ticksPerSecond(type) : 1n;

@@ -38,6 +38,7 @@ export function awsProvider({ credentials: given, profile, region }: AwsOptions)
     if (held?.revision !== revision) {
       const provider = defaultProvider({
         ...{ profile, ignoreCache: true, logger: QUIET_LOGGER },
+        // eslint-disable-next-line @typescript-eslint/no-deprecated -- A region in `clientConfig` would override `sso_region`.
         parentClientConfig: { profile, region, requestHandler: SIGN_IN_TIMEOUTS },
       });
       held = { revision, provider };

@@ -47,7 +47,7 @@ test("counts and sizes may be 64-bit", () => {
   expect([bytesText(0), bytesText(1536n)]).toEqual(["0 B", "1.5 KB"]);
 });
 
-test("the webview's bundle holds nothing but the client, Preact and the display helpers", async () => {
+test("the webview's bundle holds nothing but the client, Preact and the helpers that make text", async () => {
   const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: ["client/webview/main.tsx"],
@@ -59,5 +59,15 @@ test("the webview's bundle holds nothing but the client, Preact and the display 
   const others = Object.keys(metafile.inputs).filter(
     (file) => !/^client\/|node_modules\/preact\//.test(file),
   );
-  expect(others.toSorted()).toEqual(["format/base/display.ts", "server/protocol/plain-text.ts"]);
+  expect(others.toSorted()).toEqual([
+    "format/base/display.ts",
+    "format/base/errors.ts",
+    "format/base/manual.ts",
+    "format/base/remedy-actions.ts",
+    "format/common/diff/pairing-text.ts",
+    "format/features/profile/text.ts",
+    "format/model/cell-text.ts",
+    "server/protocol/plain-text.ts",
+    "server/protocol/remedies.ts",
+  ]);
 });

@@ -50,8 +50,11 @@ describe.each(["iceberg", "delta"])("%s", (format) => {
       "+ id=2 | 1",
       "+ id=3 | 1",
     ]);
-    expect(preview.comparisons[0].rows.map(({ change }) => change)).toEqual(["deleted", "inserted"]);
-    expect(preview.comparisons[1].note.includes("keep their layout until")).toBe(format === "iceberg");
+    const titled = (title) => preview.comparisons.find((each) => each.title === title);
+    expect(
+      titled(format === "delta" ? "Partition columns" : "Partition fields").rows.map(({ change }) => change),
+    ).toEqual(["deleted", "inserted"]);
+    expect(titled("Partitions").note.includes("keep their layout until")).toBe(format === "iceberg");
   });
 });
 
@@ -71,7 +74,7 @@ test("an estimate that fails leaves today's partitions, and the change goes ahea
   );
   await using plan = await table.plan("ALTER TABLE t ADD PARTITION FIELD id");
   expect(partitionsOf(plan.preview)).toEqual(["= region=eu | 5", "= region=us | 1"]);
-  expect(plan.preview.comparisons[1].note).toContain("could not be estimated");
+  expect(plan.preview.comparisons[0].note).toContain("could not be estimated");
   expect((await plan.apply(work)).kind).toBe("committed");
 });
 
