@@ -36,7 +36,7 @@ DELETE FROM orders WHERE amont < 0;
 const RAISE = `MERGE INTO t USING (SELECT id FROM t WHERE id < 15 UNION ALL SELECT 200) AS s ON t.id = s.id
   WHEN MATCHED AND t.role = 'support' THEN DELETE
   WHEN MATCHED THEN UPDATE SET salary = salary + 250
-  WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'Seoul', 'analyst', 3100, DATE '2026-03-02')`.replace(
+  WHEN NOT MATCHED THEN INSERT (id, city, role, salary, hired) VALUES (s.id, 'Seoul', 'analyst', 3100, DATE '2026-03-02')`.replace(
   /\s+/g,
   " ",
 );

@@ -26,11 +26,13 @@ export function Figures({ figures }: { readonly figures: readonly Figure[] }): J
 
 function bandText({ fromBytes }: SizeBand, next: SizeBand | undefined): string {
   if (next === undefined) return fromBytes === 0 ? "Any size" : `From ${bytesText(fromBytes)}`;
-  return `Under ${bytesText(next.fromBytes)}`;
+  return `${fromBytes === 0 ? "Under" : `${bytesText(fromBytes)} to`} ${bytesText(next.fromBytes)}`;
 }
 
 export function FileSizes({ bands }: { readonly bands: readonly SizeBand[] }): JSX.Element {
   const most = Math.max(1, ...bands.flatMap(({ before, after }) => [before, after]));
+  // An empty last band is there only to say where the one before it ends.
+  const shown = bands.slice(0, bands.findLastIndex(({ before, after }) => before + after > 0) + 1);
   return (
     <aside class="file-sizes" tabIndex={0}>
       <table>
@@ -43,7 +45,7 @@ export function FileSizes({ bands }: { readonly bands: readonly SizeBand[] }): J
           </tr>
         </thead>
         <tbody>
-          {bands.map((band, index) => (
+          {shown.map((band, index) => (
             <tr>
               <th scope="row">{bandText(band, bands[index + 1])}</th>
               {(["before", "after"] as const).map((side) => (

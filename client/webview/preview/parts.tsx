@@ -93,7 +93,7 @@ function ComparisonPart({ comparison }: { readonly comparison: Comparison }): JS
       <Sheet
         rows={rows}
         resetKey={showsAll}
-        status={`${numberText(changed.length)} changed · ${numberText(all.length - changed.length)} unchanged`}
+        status={`${numberText(changed.length)} of ${numberText(all.length)} changed`}
         whenEmpty="There are none."
       />
     </>
