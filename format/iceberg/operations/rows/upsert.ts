@@ -16,11 +16,10 @@ import {
 import { offerOf } from "../../../model/offer";
 import type { OperationOf } from "../../../model/operation";
 import { type Plan, withPreview } from "../../../model/plan";
-import type { Preview } from "../../../model/preview";
+import { withNotes } from "../../../model/preview-notes";
 import { fieldById, nameOf } from "../../../model/schema";
 import type { Table } from "../../../model/table";
 import type { Work } from "../../../model/work";
-import { quoteIfNeeded } from "../../../sql/tokens";
 import { fieldSql } from "../../../sql/duckdb/sql-text";
 import { joinLocation } from "../../../storage/location";
 import { metricsOf, tupleOf, writeOptions } from "../../commit/data-files";
@@ -31,9 +30,13 @@ import { activeFields } from "../../metadata/partitioning";
 import { type TableSource, recordedPath } from "../../metadata/source";
 import { liveTotals } from "../../views/totals";
 import { unusedId } from "../schema/schema-update";
+import { mergeInstead } from "./merge-instead";
 import { fileEffect, planRowCommit, readBranch, stageDataRows } from "./row-plans";
 import { upsertedRows } from "./upserted-rows";
 import { partitionFolderOf } from "./write-deletes";
+
+const NOT_LOOKED_UP =
+  "The rows that it replaces were not looked up, so all of its rows are shown as inserted.";
 
 function ensureUpsertable({ formatVersion, schema }: Metadata): void {
   if (formatVersion === 1) {
@@ -113,28 +116,6 @@ async function writeEqualityDeletes(
   return added;
 }
 
-/** The same change with no equality deletes. A MERGE would keep the old values of columns that the rows leave out. */
-function mergeInstead(
-  { schema }: Metadata,
-  { columns, source, branch, byName, partition }: OperationOf<"upsert">,
-): Preview["alternative"] {
-  const names = columns ?? schema.fields.map(({ name }) => name);
-  if (names.length < schema.fields.length || byName === true || partition !== undefined) return undefined;
-  const keys = schema.fields
-    .filter(({ id }) => schema.identifierIds.includes(id))
-    .map(({ name }) => quoteIfNeeded(name));
-  return offerOf("Merge Instead…", {
-    kind: "merge",
-    source: `(${source}) AS incoming(${names.map(quoteIfNeeded).join(", ")})`,
-    on: keys.map((key) => `t.${key} = incoming.${key}`).join(" AND "),
-    clauses: [
-      { when: "matched", action: "update" },
-      { when: "not-matched", action: "insert" },
-    ],
-    branch,
-  });
-}
-
 export async function planUpsert(
   base: CommitBase,
   table: Table,
@@ -153,9 +134,9 @@ export async function planUpsert(
   const newSpec = metadata.specs.includes(deleteSpec) ? undefined : deleteSpec;
   const source = { ...base.source, metadata: { ...metadata, specs: [...metadata.specs, deleteSpec] } };
 
-  const plan = await planInSession(work, async (session) => {
+  return planInSession(work, async (session) => {
     work.report({ message: "Reading the new rows" });
-    const { sql, readsTable } = await fitRows(session, table, schema.fields, upsert);
+    const { sql, targets, readsTable } = await fitRows(session, table, schema.fields, upsert);
     await ensureDistinctKeys(session, metadata, sql);
     const rows = await stageDataRows(session, metadata, sql);
     const key = schema.identifierIds.map((id) => nameOf(present(fieldById(schema.fields, id), "a key")));
@@ -165,15 +146,11 @@ export async function planUpsert(
     const slice = (offset: number, count: number): string =>
       `FROM (${sql}) ORDER BY pos LIMIT ${count} OFFSET ${offset}`;
     const groups = isPerPartition ? rows.partitions : [{ values: [], rowCount: rows.rowCount, slice }];
-    const changed = await upsertedRows(session, branch, sql, schema.identifierIds);
     const plan = planRowCommit(base, session, branch, {
       ...preview,
       operation: "overwrite",
       details: [
         `Writes the rows, and equality deletes for their keys ${isPerPartition ? "in their own partitions" : "that apply to every partition"}.`,
-        ...(changed === undefined
-          ? ["The rows that it replaces were not looked up, so all of its rows are shown as inserted."]
-          : []),
         ...(newSpec === undefined
           ? []
           : ["Adds a partition spec with no fields for those deletes. New rows are partitioned as before."]),
@@ -200,14 +177,16 @@ export async function planUpsert(
         return { added, replaced: [] };
       },
     });
+    if (work.scope?.isUnseen === true) return plan;
+
+    const changed = await upsertedRows(session, branch, sql, schema.identifierIds);
     const before = { ...liveTotals(branch.live), ...(changed === undefined && { rows: undefined }) };
-    return withChangedRows(plan, session, {
+    const details = changed === undefined ? [NOT_LOOKED_UP] : [];
+    const alternative = await mergeInstead(table, metadata, upsert, targets, work);
+    return withChangedRows(withNotes(withPreview(plan, { alternative }), { details }), session, {
       ...(changed ?? { inserted: stagedRows(session, rows.partitions) }),
       fields: schema.fields,
       files: fileEffect(metadata, before, rows),
     });
   });
-  return plan.preview.changesTable
-    ? withPreview(plan, { alternative: mergeInstead(metadata, upsert) })
-    : plan;
 }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { commitOf } from "../../../support/delta";
 import { faultsOf } from "../../../support/faults";
@@ -216,5 +217,27 @@ describe("an upgrade", () => {
       [3, null],
     ]);
     expect((await (await table.open()).features(work)).map(({ id }) => id)).not.toContain("equality-deletes");
+  });
+
+  test("the merge takes a file's columns by name, as the upsert does", async () => {
+    const table = await newTable(`CREATE TABLE t (id STRING NOT NULL, n STRING);
+      ALTER TABLE t SET IDENTIFIER FIELDS id; INSERT INTO t VALUES ('01', 'a'), ('1', 'a')`);
+    const file = `${table.location}.csv`;
+    writeFileSync(file, "n,id\n7,01\n8,02\n");
+    const { alternative, rows } = await previewOf(table, `UPSERT INTO t SELECT * FROM '${file}'`);
+    await using merge = await table.service.plan(table.location, alternative.operations[0], work);
+    expect(merge.preview.rows.rows).toEqual(rows.rows);
+    expect(rows.rows.map(({ cells }) => cells.join())).toEqual(["01,7", "02,8"]);
+  });
+
+  test.each([
+    ["a key is a number for text", "id STRING NOT NULL, n INT", "VALUES (1, 1)"],
+    ["a key is rounded", "id DECIMAL(5, 1) NOT NULL, n INT", "VALUES (1.04, 1)"],
+    ["a value is DEFAULT", "id INT NOT NULL, n INT", "VALUES (1, DEFAULT)"],
+    ["members are taken by position", "id INT NOT NULL, s STRUCT<a: INT, b: INT>", "SELECT 1, struct(1, 2)"],
+  ])("no merge is offered when %s", async (_, columns, source) => {
+    const table = await newTable(`CREATE TABLE t (${columns}); ALTER TABLE t SET IDENTIFIER FIELDS id`);
+    await using plan = await table.plan(`UPSERT INTO t ${source}`, { dialect: "spark" });
+    expect(plan.preview.alternative).toBeUndefined();
   });
 });
