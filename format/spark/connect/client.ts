@@ -102,15 +102,17 @@ export class SparkClient implements AsyncDisposable {
 
     const batches: Uint8Array[] = [];
     let received = 0;
+    let hasStarted = false;
     try {
       for await (const { batch, progress } of call as AsyncIterable<Messages["ExecutePlanReply"]>) {
+        hasStarted = true;
         if (batch?.data !== undefined) batches.push(batch.data);
         ensureWithin("resultBytes", (received += batch?.data?.length ?? 0), "The result");
         if (progress !== undefined) report(progressOf(progress.stages ?? []));
       }
     } catch (error) {
       signal.throwIfAborted();
-      throw isServiceError(error) ? sparkError(error, this.address) : error;
+      throw isServiceError(error) ? sparkError(error, this.address, hasStarted) : error;
     } finally {
       signal.removeEventListener("abort", interrupt);
       clearTimeout(timer);

@@ -78,8 +78,11 @@ function connectionFailure(address: Address, details: string): SparkError {
   return unreachable(address, "the connection failed");
 }
 
-/** The error itself is not kept as a cause, since a gateway may have repeated the token in it. */
-export function sparkError(error: ServiceError, address: Address): SparkError {
+/**
+ * `hasStarted` says that Spark has begun to answer. The error itself is not kept as a cause, since a gateway may have
+ * repeated the token in it.
+ */
+export function sparkError(error: ServiceError, address: Address, hasStarted = false): SparkError {
   const { authority, token } = address;
   const details = token === undefined ? error.details : error.details.replaceAll(token, "…");
   const facts = errorInfoOf(error);
@@ -97,7 +100,8 @@ export function sparkError(error: ServiceError, address: Address): SparkError {
     case status.PERMISSION_DENIED: {
       const message = `Spark at ${authority} ${token === undefined ? "needs a token" : "refused the token"}.`;
       const remedy = "Give the connection a token that is current, and that may use this cluster.";
-      return new SparkError({ code: "io", message, remedy }, "refused");
+      // A token can expire while the statement runs.
+      return new SparkError({ code: "io", message, remedy }, hasStarted ? "lost" : "refused");
     }
     case status.UNAVAILABLE:
       return connectionFailure(address, details);

@@ -155,6 +155,10 @@ describe("changes", () => {
     ["a lost connection", (_, mock) => mock.drop()],
     ["a gateway's timeout", (call) => call.emit("error", { code: status.UNAVAILABLE, details: "504" })],
     [
+      "a token that expires midway",
+      (call) => call.write({ progress: {} }, () => call.emit("error", { code: status.UNAUTHENTICATED })),
+    ],
+    [
       "a catalog's timeout",
       (call) => fail(call, "org.apache.iceberg.exceptions.CommitStateUnknownException", "?"),
     ],
