@@ -39,8 +39,6 @@ export function planChange(opened: Table, given: Change, work: Work): Promise<Pl
     if (change.kind === "maintain")
       return (await import("./features/health/maintain")).planMaintenance(table, change, noted);
     const plan = await table.plan(change, noted);
-    if (change.kind === "fast-forward" || change.kind === "cherry-pick" || change.kind === "publish-changes")
-      return (await import("./features/history/moved-rows")).withPublishedRows(plan, table, change, noted);
     if (change.kind !== "roll-back") return plan;
     return (await import("./features/history/rollback-preview")).withRollbackLosses(plan, table, noted);
   });

@@ -73,6 +73,8 @@ export interface ChangedRows {
   readonly updated: number;
   /** The columns that updates are paired by. With none, an update is a delete and an insert. */
   readonly key: readonly string[];
+  /** What paired them: the first of these that there is. Absent if the change itself says which row becomes which. */
+  readonly pairedBy?: "key" | "identifier-fields" | "row-id" | "unique-column" | "none";
   readonly columns: readonly ResultColumn[];
   /** The first few changed rows. */
   readonly rows: readonly ChangedRow[];

@@ -56,6 +56,8 @@ export interface Scope extends SqlSettings {
   readonly defaultVersion?: (table: QueryTable) => VersionSelector | undefined;
   /** The temporary view of this name, which hides any table of that name. */
   readonly viewNamed?: (name: string, signal: AbortSignal) => Promise<ScopedView | undefined>;
+  /** Whether the statement's change is applied with no preview shown, so that no row is read only to be shown. */
+  readonly isUnseen?: boolean;
 }
 
 export interface ScopedView {

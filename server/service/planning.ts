@@ -135,8 +135,9 @@ async function planToPreview(
 ): Promise<Plan> {
   const { withFullPreview } = await import("../../format/features/preview");
   const { storage, location } = target.route;
-  const subject = { storage, location, table: target.table, isUnseen };
-  return withFullPreview(planLocally(target, operation, work), operation, subject, work);
+  const subject = { storage, location, table: target.table };
+  const planning = { ...work, scope: { ...work.scope, isUnseen } };
+  return withFullPreview(planLocally(target, operation, planning), operation, subject, planning);
 }
 
 async function printedForSpark(

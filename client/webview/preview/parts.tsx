@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { ChangedRows, Comparison, Listing } from "../../../server/protocol";
-import { numberText } from "../../../server/protocol/plain-text";
+import { numberText, pairingText } from "../../../server/protocol/plain-text";
 import type { PreviewScreen } from "../../views/messages";
 import { changedRows } from "../grid/rows";
 import { Sheet } from "../grid/sheet";
@@ -57,7 +57,10 @@ function RowsPart({ changes }: { readonly changes: ChangedRows }): JSX.Element {
   const { rows, isLoading, failure, retry } = usePreviewRows("rows", changes.columns);
   const counts = (["updated", "deleted", "inserted"] as const)
     .filter((change) => changes[change] > 0)
-    .map((change) => `${numberText(changes[change])} to be ${change}`);
+    .map((change) => {
+      const pairing = change === "updated" ? pairingText(changes) : undefined;
+      return `${numberText(changes[change])} to be ${change}${pairing ? `, paired ${pairing}` : ""}`;
+    });
   return (
     <>
       {failure && <FailureNotice failure={failure} onRetry={retry} />}

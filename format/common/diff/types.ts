@@ -17,12 +17,10 @@ export interface FileTally {
   readonly bytes: number;
 }
 
-/** What paired removed and added rows as updates: the first of these that there is. */
-export interface Pairing extends Pick<ChangedRows, "key"> {
-  readonly pairedBy: "key" | "identifier-fields" | "row-id" | "unique-column" | "none";
-}
+/** What paired removed and added rows as updates. */
+export type Pairing = Required<Pick<ChangedRows, "key" | "pairedBy">>;
 
-export interface Diff extends ChangedRows, Pairing {
+export interface Diff extends Required<ChangedRows> {
   /** Absent before the first commit. */
   readonly from?: string;
   readonly to?: string;
@@ -39,7 +37,7 @@ export interface Diff extends ChangedRows, Pairing {
 }
 
 /** With no key, each commit has a pairing of its own. */
-export interface BlamedCommit extends Omit<ChangedRows, "columns">, Pairing {
+export interface BlamedCommit extends Required<Omit<ChangedRows, "columns">> {
   readonly commit: CommitDetails;
 }
 

@@ -15,8 +15,9 @@ export async function sampledLayout(
   scan: Scan,
   candidates: readonly Omit<SampleCandidate, "stratum">[],
   proposed: ProposedLayout,
-  work: Pick<Work, "signal" | "report">,
+  work: Work,
 ): Promise<{ files?: SizedFiles[]; note: string }> {
+  if (work.scope?.isUnseen === true) return { note: "The new partitions were not estimated." };
   const deadline = AbortSignal.timeout(SECONDS_ALLOWED * 1000);
   try {
     work.report({ message: "Estimating the new partitions" });

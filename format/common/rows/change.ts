@@ -16,7 +16,7 @@ import { type RowsByChange, withChangedRows } from "./changed-rows";
 import type { FileEffect } from "./figures";
 import type { ModeFacts } from "./modes";
 import { type RowPreview, noMatchPlan, rowChangePreview } from "./preview";
-import { findChanges } from "./undo";
+import { type FoundChanges, findChanges } from "./undo";
 
 /** What a format supplies. */
 export interface RowChanger extends ModeFacts, Pick<RowsByChange, "emptyIsNull"> {
@@ -37,7 +37,7 @@ export function planChangeOfRows(statement: RowCommand, work: Work, format: RowC
     work.report({ message: "Finding the rows" });
     const { subject, emptyIsNull, recordsDeletedRows = false } = format;
     const isTruncation = statement.kind === "delete" && statement.where === undefined && !recordsDeletedRows;
-    const found = await (isTruncation
+    const { shown, ...found }: FoundChanges = await (isTruncation
       ? deleteEveryRow(session, subject)
       : findChanges(session, subject, statement, work));
     const written: NewRows[] = [];
@@ -47,7 +47,7 @@ export function planChangeOfRows(statement: RowCommand, work: Work, format: RowC
     const { files, planCommit } = await format.stage(session, changes);
     const plan = planCommit(rowChangePreview(statement, changes, format));
     const rows = {
-      ...rowsOfChanges(session, subject.scan, changes),
+      ...(shown ?? rowsOfChanges(session, subject.scan, changes)),
       fields: subject.scan.fields,
       emptyIsNull,
       files,

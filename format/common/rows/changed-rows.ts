@@ -8,6 +8,8 @@ import type { ChangedRow } from "../../model/preview";
 import { withNotes } from "../../model/preview-notes";
 import { type Field, typeText } from "../../model/schema";
 import type { Cell } from "../../model/value";
+import { pairingText } from "../diff/pairing-text";
+import type { Pairing } from "../diff/types";
 import { type FileEffect, changeFigures } from "./figures";
 
 type Cells = ChangedRow["cells"];
@@ -21,8 +23,8 @@ export interface RowsByChange extends Omit<PagedChanges, "deleted"> {
   readonly emptyIsNull?: readonly Field[];
   /** Text in place of the rows says why they cannot be counted. */
   readonly deleted?: Paged | string;
-  /** The columns by which updates were paired, if the change itself does not pair them. */
-  readonly key?: readonly string[];
+  /** What paired the updates, if the change itself does not pair them. */
+  readonly pairing?: Pairing;
   readonly files?: FileEffect;
 }
 
@@ -40,7 +42,7 @@ function sampleSizes(counts: readonly number[]): number[] {
 
 /** A sample that cannot be read only adds a warning, since damage to a file is a reason to remove its rows. */
 export async function withChangedRows(given: Plan, session: Session, rows: RowsByChange): Promise<Plan> {
-  const { fields, emptyIsNull = [], key = [], deleted, files } = rows;
+  const { fields, emptyIsNull = [], pairing, deleted, files } = rows;
   const added = typeof deleted === "string" ? undefined : (rows.inserted?.count ?? 0) - (deleted?.count ?? 0);
   const plan = files === undefined ? given : withPreview(given, { figures: changeFigures(files, added) });
   if (typeof deleted === "string")
@@ -66,7 +68,8 @@ export async function withChangedRows(given: Plan, session: Session, rows: RowsB
   const warnings: string[] = [];
   for (const [at, [change, part]] of Object.entries(kinds).entries()) {
     try {
-      if (part.count > 0) sample.push(...(await part.read({ offset: 0, limit: sizes[at] ?? 0 })));
+      if (part.count > 0 && session.scope.isUnseen !== true)
+        sample.push(...(await part.read({ offset: 0, limit: sizes[at] ?? 0 })));
     } catch (error) {
       session.signal.throwIfAborted();
       warnings.push(`The ${change} rows cannot be shown. ${asTableError(error).message}`);
@@ -76,12 +79,15 @@ export async function withChangedRows(given: Plan, session: Session, rows: RowsB
     updated: kinds.updated.count,
     deleted: kinds.deleted.count,
     inserted: kinds.inserted.count,
-    key,
+    key: [],
+    ...pairing,
     columns: fields.map(({ name, type }) => ({ name, type: typeText(type) })),
     rows: sample,
   };
+  const pairedBy = changed.updated > 0 ? pairing && pairingText(pairing) : undefined;
+  const details = pairedBy === undefined ? [] : [`Rows are paired as updates ${pairedBy}.`];
   return {
-    ...withNotes(withPreview(plan, { rows: changed }), { warnings }),
+    ...withNotes(withPreview(plan, { rows: changed }), { details, warnings }),
     readRows: (page, signal) => withSignal(session, signal, () => all.read(page)),
   };
 }

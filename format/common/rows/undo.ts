@@ -32,6 +32,12 @@ import { positionalNames, withSqlNames } from "../../sql/duckdb/sql-text";
 import { definitionChanges, droppedColumns } from "../diff/definition";
 import { filterOn, headingOf, keyIdsOf, pairingWarnings, totalOf, transactionWarnings } from "../diff/rows";
 import { commitText, ensureNoLaterChange } from "./later-commits";
+import { type PairedChanges, pairedChanges, reversed } from "./paired-rows";
+
+export interface FoundChanges extends RowChanges {
+  /** The same rows as the preview shows them, if that differs from how they are written. */
+  readonly shown?: PairedChanges;
+}
 
 function versionNoun({ format }: Pick<Table, "format">): string {
   return format === "iceberg" ? "snapshot" : "version";
@@ -82,12 +88,32 @@ function ensureReversible({ startsAfresh }: VersionComparison, version: string):
     );
 }
 
+/** For a revert with no key, which only deletes and inserts. Undefined unless the pairs are of just those rows. */
+async function guessedUpdates(
+  session: Session,
+  columns: ComparedColumns,
+  undone: FileDiff,
+  { deleted, inserted }: RowChanges,
+): Promise<PairedChanges | undefined> {
+  if (deleted === 0 || inserted === 0 || session.scope.isUnseen === true) return undefined;
+  const shown = await pairedChanges(session, columns, reversed(undone), []).catch(() => undefined);
+  session.signal.throwIfAborted();
+  const { count = 0 } = shown?.updated ?? {};
+  // Row ids also pair rows that only swapped their values, which the revert leaves alone.
+  const isSame = shown?.deleted?.count === deleted - count && shown.inserted?.count === inserted - count;
+  if (count === 0 || !isSame) return undefined;
+  addNotes(session.scope, {
+    details: ["What is shown as an update is committed as a delete and an insert."],
+  });
+  return shown;
+}
+
 async function findRevert(
   session: Session,
   subject: RowChangeTarget,
   revert: OperationOf<"revert">,
   work: Work,
-): Promise<RowChanges> {
+): Promise<FoundChanges> {
   const { version, through = version, key } = revert;
   const { table } = subject;
   const [history, noun] = [await table.history(), versionNoun(table)];
@@ -152,7 +178,9 @@ async function findRevert(
     done: `Reverted ${title}`,
     unchanged: `There is nothing to revert: ${title} changed no row.`,
   };
-  return { ...(await findUndoChanges(session, subject, pairs, bounds)), purpose };
+  const changes = await findUndoChanges(session, subject, pairs, bounds);
+  const shown = keyIds.length === 0 ? await guessedUpdates(session, columns, difference, changes) : undefined;
+  return { ...changes, purpose, shown };
 }
 
 async function findRestoredRows(
@@ -202,7 +230,7 @@ export function findChanges(
   subject: RowChangeTarget,
   command: RowCommand,
   work: Work,
-): Promise<RowChanges> {
+): Promise<FoundChanges> {
   if (command.kind === "revert") return findRevert(session, subject, command, work);
   if (command.kind === "restore-rows") return findRestoredRows(session, subject, command, work);
   return findRowChanges(session, subject, command);

@@ -16,7 +16,8 @@ import { ANY_ROW } from "../../model/predicate";
 import type { Table } from "../../model/table";
 import type { Work } from "../../model/work";
 import { compareRows } from "./diff";
-import { automaticMethod, chooseKey } from "./pairing";
+import { automaticMethod } from "../../common/diff/pairs";
+import { chooseKey } from "./pairing";
 import { conditionFor } from "./row-condition";
 
 const ROWS_PER_COMMIT = 20;

@@ -30,7 +30,8 @@ import type { Table } from "../../model/table";
 import type { TableState } from "../../model/version";
 import type { Work } from "../../model/work";
 import { cast, withSqlNames } from "../../sql/duckdb/sql-text";
-import { chooseKey, isSearchable } from "./pairing";
+import { isSearchable } from "../../common/diff/pairs";
+import { chooseKey } from "./pairing";
 
 export interface Side {
   /** What to call it. */

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { sumOf } from "../../base/collections";
 import { definitionChanges } from "../../common/diff/definition";
+import { type PairQuery, automaticMethod, findPairs } from "../../common/diff/pairs";
 import {
   type SaveRows,
   feedSql,
@@ -14,25 +15,14 @@ import {
 } from "../../common/diff/rows";
 import type { ChangedRow } from "../../model/preview";
 import type { Diff, FileTally, Pairing } from "../../common/diff/types";
-import {
-  type PairCounts,
-  type Session,
-  changedRows,
-  countPairs,
-  findUniqueColumn,
-  openSession,
-  pairedByRowId,
-  pairedRows,
-  readLiveRows,
-} from "../../engine";
-import type { ComparedColumns, DiffOptions, FileDiff, FileChange, VersionFiles } from "../../model/history";
+import { type PairCounts, type Session, countPairs, openSession } from "../../engine";
+import type { ComparedColumns, DiffOptions, FileDiff, FileChange } from "../../model/history";
 import { ANY_ROW } from "../../model/predicate";
 import { hasDeletes } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { VersionRange } from "../../model/version";
 import type { Work } from "../../model/work";
-import { withSqlNames } from "../../sql/duckdb/sql-text";
-import { automaticMethod, chooseKey } from "./pairing";
+import { chooseKey } from "./pairing";
 
 const MAX_FILES_LISTED = 1000;
 
@@ -63,48 +53,9 @@ function countedByMetadata(
   };
 }
 
-interface RowQuery {
-  readonly keyIds: readonly number[];
-  /** Whether to pair rows by their row ids or a unique column, for want of a key. */
-  readonly isAutomatic?: boolean;
-  /** In DuckDB's SQL. If rows are paired, the files must not have been pruned by it. */
-  readonly condition?: string;
+interface RowQuery extends PairQuery {
   readonly limit: number;
   readonly save?: SaveRows;
-}
-
-/** A query from `pairedRows`. */
-export async function findPairs(
-  session: Session,
-  { fields }: ComparedColumns,
-  difference: FileDiff,
-  { keyIds, isAutomatic = false, condition }: Omit<RowQuery, "limit">,
-): Promise<{ sql: string; isPaired: boolean; automatic?: Pairing }> {
-  const { before, after } = difference;
-  const method = isAutomatic ? automaticMethod(difference) : undefined;
-  if (method === "row-id") {
-    const sql = await pairedByRowId(session, fields, difference, condition);
-    return { sql, isPaired: true, automatic: { key: [], pairedBy: method } };
-  }
-  const given = before.files.length > 0 && after.files.length > 0 ? keyIds : [];
-  // Perhaps only one of an update's two rows matches, so the condition is applied after pairing.
-  const [early, late] =
-    given.length > 0 || method !== undefined ? [undefined, condition] : [condition, undefined];
-  const changed = await changedRows(session, fields, difference, early);
-  const rowsOf = async (side: VersionFiles): Promise<string> =>
-    (await readLiveRows(session, side, side.files, withSqlNames(fields))).sql;
-  const column =
-    method &&
-    (await findUniqueColumn(session, fields, changed, async () => [
-      await rowsOf(before),
-      await rowsOf(after),
-    ]));
-  const ids = column === undefined ? given : [column.id];
-  return {
-    sql: pairedRows(session, fields, changed, ids, late),
-    isPaired: ids.length > 0,
-    automatic: column && { key: [column.name], pairedBy: "unique-column" },
-  };
 }
 
 export async function compareRows(

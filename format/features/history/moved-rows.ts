@@ -1,10 +1,10 @@
 // The rows that a change gains and loses by moving a branch to other files: a rollback, a fast-forward or a cherry-pick.
 import { countText, bytesText } from "../../base/display";
 import { asTableError } from "../../base/errors";
-import { pairingText } from "../../common/diff/pairing-text";
-import { headingOf, keyIdsOf } from "../../common/diff/rows";
+import { keyIdsOf } from "../../common/diff/rows";
 import { type RowsByChange, withChangedRows } from "../../common/rows/changed-rows";
-import { type Session, countLiveRows, planInSession, rowsOfFiles, rowsOfPairs } from "../../engine";
+import { pairedChanges } from "../../common/rows/paired-rows";
+import { type Session, countLiveRows, planInSession, rowsOfFiles } from "../../engine";
 import type { ComparedColumns, FileDiff } from "../../model/history";
 import type { OperationOf } from "../../model/operation";
 import type { Plan } from "../../model/plan";
@@ -14,7 +14,6 @@ import { knownRowCount } from "../../model/scan";
 import type { Table } from "../../model/table";
 import type { VersionRange } from "../../model/version";
 import type { Work } from "../../model/work";
-import { findPairs } from "./diff";
 
 /** Such a change is instant, and a rollback is often urgent, so its preview reads no more than this. */
 const MAX_BYTES_COMPARED = 512 * 1024 ** 2;
@@ -35,7 +34,7 @@ async function rowsOf(
   session: Session,
   columns: ComparedColumns,
   difference: FileDiff,
-): Promise<RowsByChange & { readonly pairedText?: string }> {
+): Promise<RowsByChange> {
   const { fields } = columns;
   const { before, after } = difference;
   if (isOneSided(difference)) {
@@ -44,19 +43,7 @@ async function rowsOf(
     const counted = await countLiveRows(session, side, side.files);
     return { fields, [change]: rowsOfFiles(session, { ...side, fields }, counted) };
   }
-  const keyIds = keyIdsOf(columns, undefined);
-  const { sql, automatic } = await findPairs(session, columns, difference, {
-    keyIds,
-    isAutomatic: keyIds.length === 0,
-  });
-  const rows = await rowsOfPairs(session, fields.length, sql);
-  const pairing = automatic ?? { key: headingOf(columns, keyIds).key, pairedBy: "identifier-fields" };
-  return {
-    fields,
-    ...rows,
-    key: pairing.key,
-    pairedText: rows.updated?.count ? pairingText(pairing) : undefined,
-  };
+  return { fields, ...(await pairedChanges(session, columns, difference, keyIdsOf(columns, undefined))) };
 }
 
 /** `plan` must hold nothing to dispose of. `difference` goes from the table as it is to the table afterwards. */
@@ -66,14 +53,12 @@ export function withMovedRows(
   difference: FileDiff,
   work: Work,
 ): Promise<Plan> {
-  return planInSession(work, async (session) => {
-    const { pairedText, ...rows } = await rowsOf(session, columns, difference);
-    const details = pairedText === undefined ? [] : [`Rows are paired as updates ${pairedText}.`];
-    return withChangedRows(withNotes(plan, { details }), session, rows);
-  });
+  return planInSession(work, async (session) =>
+    withChangedRows(plan, session, await rowsOf(session, columns, difference)),
+  );
 }
 
-type Publication = OperationOf<"fast-forward" | "cherry-pick" | "publish-changes">;
+export type Publication = OperationOf<"fast-forward" | "cherry-pick" | "publish-changes">;
 
 /** The commits that the branch gains, which the columns of Spark's result name. Undefined for a new branch. */
 function gainedRange({ kind }: Publication, { expected }: Plan): VersionRange | undefined {

@@ -1,18 +1,13 @@
-// What pairs a removed row and an added one as an update, in a diff or a blame. An undo never uses what is found here.
-import { sumOf } from "../../base/collections";
+// The key that pairs a removed row and an added one as an update, in a diff or a blame.
 import { listText } from "../../base/display";
 import { findPinned, followColumn } from "../../common/diff/pinned";
 import { headingOf, keyIdsOf } from "../../common/diff/rows";
 import type { Pairing } from "../../common/diff/types";
-import type { ComparedColumns, DiffOptions, FileDiff } from "../../model/history";
+import type { ComparedColumns, DiffOptions } from "../../model/history";
 import type { PinnedColumn } from "../../model/pinned";
-import type { ScanFile } from "../../model/scan";
 import { fieldByPath } from "../../model/schema";
 import type { Table } from "../../model/table";
 import { splitDottedName } from "../../sql/tokens";
-
-/** The search for a unique column reads every file that differs, whatever the filter, so it has a limit. */
-const MAX_ROWS_SEARCHED = 10_000_000;
 
 interface ChosenKey {
   readonly keyIds: readonly number[];
@@ -64,15 +59,4 @@ export async function chooseKey(
         ? []
         : [`The chosen key is not used, because this version has no column ${listText(missing)}.`],
   };
-}
-
-export function isSearchable(...sides: (readonly ScanFile[])[]): boolean {
-  return sides.every((files) => sumOf(files, ({ recordCount = 0 }) => recordCount) <= MAX_ROWS_SEARCHED);
-}
-
-/** How rows can be paired with no key. Undefined if there is nothing to pair, or too much to search. */
-export function automaticMethod({ before, after }: FileDiff): "row-id" | "unique-column" | undefined {
-  if (before.files.length === 0 || after.files.length === 0) return undefined;
-  if ([...before.files, ...after.files].every(({ firstRowId }) => firstRowId !== undefined)) return "row-id";
-  return isSearchable(before.files, after.files) ? "unique-column" : undefined;
 }

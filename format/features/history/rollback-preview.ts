@@ -3,6 +3,7 @@ import { countText, instantText, listText } from "../../base/display";
 import { asTableError } from "../../base/errors";
 import { droppedColumns } from "../../common/diff/definition";
 import { retypedWarnings } from "../../common/diff/rows";
+import { reversed } from "../../common/rows/paired-rows";
 import { type Plan, withPreview } from "../../model/plan";
 import type { ChangedRows, Preview } from "../../model/preview";
 import { ANY_ROW } from "../../model/predicate";
@@ -39,12 +40,7 @@ async function withLostRows(plan: Plan, table: Table, range: VersionRange, work:
     caveats.push(
       `Rows are compared and shown in the columns that the table has now. They also get back their values of ${listText(regained)}.`,
     );
-  const shown = await withMovedRows(
-    plan,
-    comparison,
-    { ...since, before: since.after, after: since.before },
-    work,
-  );
+  const shown = await withMovedRows(plan, comparison, reversed(since), work);
   const { rows } = shown.preview;
   if (rows !== undefined) return withNotes(shown, { warnings: [effectText(rows), ...caveats] });
   return withNotes(

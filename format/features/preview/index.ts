@@ -1,4 +1,4 @@
-// Completes a plan's preview with what follows from the table's definition before and after it.
+// Completes a plan's preview with what a check as you type does without, such as the definition before and after.
 import { TableError, amended } from "../../base/errors";
 import type { FeatureUse } from "../../model/feature-use";
 import type { Operation } from "../../model/operation";
@@ -9,6 +9,7 @@ import type { Work } from "../../model/work";
 import type { Storage } from "../../storage/storage";
 import { plannedTable } from "../../tables/formats";
 import { engineNotes } from "../engines/shut-out";
+import type { Publication } from "../history/moved-rows";
 import { definitionComparisons } from "./definition";
 
 /** `table` is absent when it does not exist yet. */
@@ -16,8 +17,6 @@ interface Subject {
   readonly storage: Storage;
   readonly location: string;
   readonly table?: Table;
-  /** Whether nobody will see the preview, so that no row is sampled for it. */
-  readonly isUnseen?: boolean;
 }
 
 const EVOLVES_PARTITIONING: ReadonlySet<Operation["kind"]> = new Set([
@@ -28,6 +27,10 @@ const EVOLVES_PARTITIONING: ReadonlySet<Operation["kind"]> = new Set([
 ]);
 
 const EQUALITY_DELETES: FeatureUse = { id: "equality-deletes", detail: "", concerns: ["read"] };
+
+function isPublication(operation: Operation): operation is Publication {
+  return ["fast-forward", "cherry-pick", "publish-changes"].includes(operation.kind);
+}
 
 function tableAfter(plan: Plan, { storage, location, table }: Subject): Table | undefined {
   const definition = plan.preview.changesTable ? plan.definitionAfter?.() : undefined;
@@ -53,7 +56,7 @@ async function completed(plan: Plan, operation: Operation, subject: Subject, wor
   if (after === undefined) return plan;
   const [was, is] = [await table?.definitionParts(after), await after.definitionParts(after)];
   const { details, ...layout } =
-    table !== undefined && subject.isUnseen !== true && EVOLVES_PARTITIONING.has(operation.kind)
+    table !== undefined && work.scope?.isUnseen !== true && EVOLVES_PARTITIONING.has(operation.kind)
       ? await (await import("./partitioning")).partitioningPreview(table, after, work)
       : {};
   const comparisons = [
@@ -90,7 +93,10 @@ export async function withFullPreview(
     throw await withShutOutNamed(error, subject, work);
   });
   try {
-    return await completed(plan, operation, subject, work);
+    const { table } = subject;
+    const compared = await completed(plan, operation, subject, work);
+    if (table === undefined || work.scope?.isUnseen === true || !isPublication(operation)) return compared;
+    return await (await import("../history/moved-rows")).withPublishedRows(compared, table, operation, work);
   } catch (error) {
     await plan[Symbol.asyncDispose]();
     throw error;

@@ -70,18 +70,19 @@ async function ofWholeFiles(
   const { metadata } = snapshot;
   const { partitionFields } = metadata;
   const staged = await stage(session, metadata, rows, "data");
-  const keys = new Set(staged.partitions.map(({ texts }) => printJson(texts)));
+  // An empty value is stored as null, so two staged partitions may be one.
+  const partitions = new Map(staged.partitions.map((each) => [printJson(each.texts), each]));
   // Writers spell one value in several ways, so each file's value is parsed and printed again before it is compared.
   const textsOf = (file: LogFile): (string | null)[] =>
     partitionFields.map((field) => partitionValueText(field, partitionValue(file, field, metadata) ?? null));
   const isPartial = isDynamic && partitionFields.length > 0;
   const removed = [...snapshot.files.values()].filter(
-    (file) => !isDynamic || keys.has(printJson(textsOf(file))),
+    (file) => !isDynamic || partitions.has(printJson(textsOf(file))),
   );
   const deleted = await removedRows(session, stateOf(source, snapshot), () =>
     removed.map((file) => scanFileOf(source, file, metadata)),
   );
-  const names = [...new Set(partitionNames(metadata, staged))];
+  const names = partitionNames(metadata, { ...staged, partitions: [...partitions.values()] });
   return {
     ...(isPartial ? replacedPartitions(countOf(deleted), names) : replacedTable(countOf(deleted))),
     removed,

@@ -297,5 +297,5 @@ export async function planCompaction(
   if (removed.length === 0) return plan;
   const droppedDeletes = removed.length - entriesOf(groups).length;
   const result = { output: output.target.metadata, targetBytes: options.targetBytes, droppedDeletes };
-  return withPreview(plan, await compactionLayout(planned, groups, result, { signal, report }));
+  return withPreview(plan, await compactionLayout(planned, groups, result, { signal, report, scope }));
 }

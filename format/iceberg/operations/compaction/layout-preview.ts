@@ -54,7 +54,7 @@ export async function compactionLayout(
   live: LiveFiles,
   groups: readonly FileGroup[],
   { output, targetBytes, droppedDeletes }: { output: Metadata; targetBytes: number; droppedDeletes: number },
-  work: Pick<Work, "signal" | "report">,
+  work: Work,
 ): Promise<LayoutPreview> {
   const { before, kept } = sizedFiles(live, live.data, groups);
   const merged = groups

@@ -2,6 +2,9 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { localStorage } from "../../../../format/storage/local/local";
+import { checkScript } from "../../../../server/service/sql/check";
+import { prepareScript } from "../../../../server/service/statements";
 import { commit, countsOf, diff, headOf, rowTexts } from "../../../support/changes";
 import { editedSchema, writeCommit, writerFeatures } from "../../../support/delta";
 import { KINDS } from "../../../support/kinds";
@@ -97,6 +100,29 @@ describe.each(kindsLike(/v2 merge|v3 merge|Delta/))("$name", ({ create, format, 
     const { rows, details } = await previewed(table, rollBack(start));
     expect(rowTexts(rows)).toEqual(["~3 b 31>30", "-70 z 700", "+2 a 20"]);
     expect(details).toContainEqual(expect.stringMatching(/^Rows are paired as updates by (row )?id/));
+  });
+
+  test("a revert with no key shows its updates, and commits and counts them as deletes and inserts", async () => {
+    const table = await filled();
+    const bad = await commit(
+      table,
+      `MERGE INTO t USING (VALUES (1), (3), (7)) AS s(id) ON t.id = s.id
+       WHEN MATCHED THEN UPDATE SET amount = -1 WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)`,
+    );
+    const revert = `CALL system.revert('t', ${bad})`;
+    await using plan = await table.plan(revert);
+    expect(plan.expected.rows).toEqual([["5", "0", "3", "2"]]);
+    const { summary, rows, details } = await previewed(table, revert);
+    expect(summary).toMatch(/: delete 3 rows and insert 2 rows\.$/);
+    expect(rowTexts(rows).sort()).toEqual(["-7 null null", "~1 a -1>10", "~3 b -1>30"]);
+    expect(rows.pairedBy).toBe(name.includes("v3") ? "row-id" : "unique-column");
+    expect(details).toContainEqual(expect.stringMatching(/^Rows are paired as updates by (row )?id/));
+  });
+
+  test("a dynamic overwrite counts null and the text null as two partitions", async () => {
+    const overwrite = "INSERT OVERWRITE t PARTITION (part) VALUES (7, NULL, 1), (8, 'null', 1)";
+    const { summary } = await previewed(await filled(), overwrite);
+    expect(summary).toBe("Replace the 1 row of 2 partitions with 2 rows.");
   });
 
   test("rows that cannot be read can still be removed", async () => {
@@ -286,4 +312,40 @@ test("a fast-forward and a cherry-pick show the rows that main gains and loses",
   expect(rowTexts((await previewed(table, `CALL system.cherrypick_snapshot('t', ${id})`)).rows)).toEqual([
     "+3",
   ]);
+});
+
+test("a revert shows no update for rows that only swapped their values, since it leaves them alone", async () => {
+  const table = await newTable(`CREATE TABLE t (n INT) USING iceberg TBLPROPERTIES ('format-version' = '3');
+    INSERT INTO t VALUES (1), (2), (5)`);
+  const bad = await commit(table, "UPDATE t SET n = 3 - n");
+  expect(rowTexts((await previewed(table, `CALL system.revert('t', ${bad})`)).rows)).toEqual(["--2", "+5"]);
+});
+
+test("no data file is read for rows that nobody will see", async () => {
+  const read = [];
+  const storage = new Proxy(localStorage, {
+    get: (target, method) =>
+      typeof target[method] === "function"
+        ? (...args) => (read.push(String(args[0])), target[method](...args))
+        : target[method],
+  });
+  const table = await newTable(
+    `CREATE TABLE t (id INT NOT NULL) USING iceberg; ALTER TABLE t SET IDENTIFIER FIELDS id; INSERT INTO t VALUES (1), (2);
+    ALTER TABLE t CREATE BRANCH b; DELETE FROM t.branch_b WHERE id = 1`,
+    storage,
+  );
+  async function readsRows(plan) {
+    read.length = 0;
+    await plan();
+    return read.some((location) => location.endsWith(".parquet"));
+  }
+  const scope = { table: table.location };
+  const forward = "CALL system.fast_forward('t', 'main', 'b')";
+  expect(await readsRows(() => checkScript(table.service, { ...scope, script: forward }, work))).toBe(false);
+  for (const script of [forward, "UPSERT INTO t VALUES (1)", "TRUNCATE TABLE t"])
+    for (const isUnseen of [true, false]) {
+      const [statement] = await prepareScript(table.service, scope, script, { isUnseen });
+      const plan = async () => table.service.plans.discard((await statement.run(work)).planId);
+      expect(await readsRows(plan), script).toBe(!isUnseen);
+    }
 });
