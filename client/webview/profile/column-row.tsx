@@ -57,7 +57,8 @@ export function ColumnRow({
               <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
             </button>
           )}
-          <strong title={name}>{name}</strong>
+          {/* A long path breaks after a dot. */}
+          <strong title={name}>{name.split(/(?<=\.)/).flatMap((part) => [part, <wbr />])}</strong>
           <small>{elements === undefined ? type : `${type} · ${countText(elements, "element")}`}</small>
         </div>
         <div role="cell" class="profile-count" data-label="Nulls">
