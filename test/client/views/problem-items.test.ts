@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { problemItems } from "../../../client/views/problem-items";
 
-vi.mock("vscode", () => ({ ThemeIcon: class {}, ThemeColor: class {} }));
+vi.mock("vscode", () => ({ ThemeIcon: class {}, ThemeColor: class {}, TreeItem: class {} }));
 
 const labelsOf = (message) =>
   problemItems({ code: "io", message, remedy: "" }, "id", "/lake/t").map(({ label }) => label);
