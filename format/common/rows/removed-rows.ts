@@ -40,6 +40,8 @@ export async function withReplacedRows(
   old: Scan,
   { files, ...rows }: WrittenRows,
 ): Promise<Plan> {
+  // The change itself does not even list the old files.
+  if (session.scope.isUnseen === true) return plan;
   const removed = await removedRows(session, old, () => collect(old.files(ANY_ROW, session.signal)));
   const isSame = (left: Field, right: Field): boolean =>
     left.name === right.name && typeText(left.type) === typeText(right.type);

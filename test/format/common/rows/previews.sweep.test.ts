@@ -125,6 +125,24 @@ describe.each(kindsLike(/v2 merge|v3 merge|Delta/))("$name", ({ create, format, 
     expect(summary).toBe("Replace the 1 row of 2 partitions with 2 rows.");
   });
 
+  test("a TRUNCATE from the metadata conflicts as a DELETE of every row does", async () => {
+    for (const other of [
+      "DELETE FROM t WHERE id = 3",
+      "UPDATE t SET amount = 0",
+      "INSERT INTO t (id) VALUES (7)",
+    ]) {
+      const outcomes = [];
+      for (const statement of ["TRUNCATE TABLE t", "DELETE FROM t WHERE true"]) {
+        const table = await filled();
+        await using plan = await table.plan(statement);
+        await table.run(other);
+        outcomes.push([(await plan.apply(work)).kind, await table.column("SELECT id FROM t ORDER BY id")]);
+      }
+      expect(outcomes[0], other).toEqual(outcomes[1]);
+      if (!other.startsWith("INSERT")) expect(outcomes[0][0], other).toBe("stale");
+    }
+  });
+
   test("rows that cannot be read can still be removed", async () => {
     for (const statement of ["TRUNCATE TABLE t", "INSERT OVERWRITE t VALUES (7, 'a', 70)"]) {
       const table = await filled();
@@ -276,6 +294,16 @@ test("Delta's generated columns and empty partition values are shown as they are
   expect(await shown("UPDATE t SET id = 4, part = ''")).toEqual(["~1>4 null 2>8"]);
 });
 
+test("a TRUNCATE records its rows in a change data feed", async () => {
+  const table =
+    await newTable(`CREATE TABLE t (id INT) USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true');
+    INSERT INTO t VALUES (1), (2); TRUNCATE TABLE t`);
+  expect(await table.rows("SELECT id, _change_type FROM table_changes('t', 2) ORDER BY id")).toEqual([
+    [1, "delete"],
+    [2, "delete"],
+  ]);
+});
+
 test("an upsert shows Iceberg's defaults and the rows that it replaces, or says that it could not look", async () => {
   const table = await newTable(`CREATE TABLE t (id INT NOT NULL, n INT DEFAULT 7) USING iceberg
     TBLPROPERTIES ('format-version' = '3'); ALTER TABLE t SET IDENTIFIER FIELDS id; INSERT INTO t VALUES (1, 1), (2, 2)`);
@@ -348,4 +376,8 @@ test("no data file is read for rows that nobody will see", async () => {
       const plan = async () => table.service.plans.discard((await statement.run(work)).planId);
       expect(await readsRows(plan), script).toBe(!isUnseen);
     }
+  const [replace] = await prepareScript(table.service, scope, "REPLACE TABLE t (n INT)", { isUnseen: true });
+  const { rows, planId } = await replace.run(work);
+  await table.service.plans.discard(planId);
+  expect(rows).toBeUndefined();
 });
