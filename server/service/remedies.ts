@@ -1,6 +1,8 @@
 // Completes a failure's remedy with what only the service knows: which table it is about.
+import { UNCANCELLABLE } from "../../format/base/concurrency";
 import { TableError, amended } from "../../format/base/errors";
 import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
+import { ANY_ROW } from "../../format/model/predicate";
 import { localStorage } from "../../format/storage/local/local";
 import { parentLocation, remoteScheme } from "../../format/storage/location";
 import { isDefaultTableName } from "../../format/sql/table-names";
@@ -26,8 +28,26 @@ async function tableHolding(file: string): Promise<string | undefined> {
   return format === undefined ? tableHolding(folder) : folder;
 }
 
+/** A repair mends only the current version. One that cannot be opened or listed needs it too. */
+async function currentVersionNeeds(table: string, file: string): Promise<boolean> {
+  try {
+    const { openTable } = await import("../../format/tables/formats");
+    const state = await (await openTable(localStorage, table)).stateAt(undefined, UNCANCELLABLE);
+    for await (const each of state.files(ANY_ROW, UNCANCELLABLE)) {
+      const needed = [each, ...each.positionDeletes, ...each.equalityDeletes];
+      if (needed.some(({ location }) => location === file)) return true;
+      // A vector does not say where it is stored, but fails to load if that is the damaged file.
+      if (!/\.(parquet|avro|json)$/.test(file)) await each.deletionVector?.();
+    }
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 /**
- * Offers Repair Table if the error is about a missing or corrupt file of a table, and not, say, of an import.
+ * Offers Repair Table if the error is about a missing or corrupt file of a table, and not, say, of an import or of
+ * an earlier version. A table that is not in a local folder is taken to need the file.
  * `readTable` is the only table that was being read, if there is one, as it was named.
  */
 export async function withRepairAction(error: unknown, readTable?: string): Promise<unknown> {
@@ -35,7 +55,7 @@ export async function withRepairAction(error: unknown, readTable?: string): Prom
     return error;
   const file = error.damagedFile;
   const table = readTable ?? (remoteScheme(file) === undefined ? await tableHolding(file) : undefined);
-  return table === undefined
-    ? error
-    : amended(error, { action: { command: "repairTable", args: { table } } });
+  if (table === undefined || (remoteScheme(table) === undefined && !(await currentVersionNeeds(table, file))))
+    return error;
+  return amended(error, { action: { command: "repairTable", args: { table } } });
 }

@@ -14,27 +14,54 @@ import type { Table } from "../../model/table";
 import type { Dialect } from "../../model/work";
 import { withSqlNames } from "../../sql/duckdb/sql-text";
 import { TABLE_NAME } from "../../sql/table-names";
-import { type Token, closingIndex, isName, isToken, quoteIfNeeded, readTokens } from "../../sql/tokens";
+import {
+  type Token,
+  closingIndex,
+  isName,
+  isToken,
+  nesting,
+  quoteIfNeeded,
+  readTokens,
+} from "../../sql/tokens";
 
 type Ids = Pick<Table, "columnId">;
 
+/** A lambda's parameter that has a column's name is renamed too, as its uses are, which keeps its meaning. */
 const BEFORE_OPERAND =
-  "AND OR NOT WHERE CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE REGEXP GLOB IN FROM FOR TO DIV ZONE".split(
-    " ",
-  );
+  `AND OR NOT WHERE CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE REGEXP GLOB IN FROM FOR TO DIV ZONE
+  SELECT BOTH LEADING TRAILING PLACING ESCAPE LAMBDA`.split(/\s+/);
 const KEYWORDS = ["NOT", "CASE", "WHEN", "IN", "LIKE", "BETWEEN", "NULL", "TRUE", "FALSE"];
+
+/** The innermost bracket that is open at a token, or the LAMBDA whose parameters it is among. */
+function openerOf(tokens: readonly Token[], at: number): Token | undefined {
+  let [depth, isInBody] = [0, false];
+  return tokens.slice(0, at).findLast((token) => {
+    depth += nesting(token);
+    isInBody ||= depth === 0 && isToken(token, ":");
+    return depth > 0 || (depth === 0 && !isInBody && isToken(token, "LAMBDA"));
+  });
+}
+
+/** Whether a name is a step into a variant, as in `v:a`, or labels a value, as in `{a: 1}` and `f(a := 1)`. */
+function isLabel(tokens: readonly Token[], at: number): boolean {
+  if (isToken(tokens[at - 1], ":")) return !isToken(openerOf(tokens, at - 1), "[", "{", "LAMBDA");
+  if (!isToken(tokens[at + 1], ":")) return false;
+  return (
+    isToken(tokens[at + 2], "=") || (isToken(tokens[at - 1], "{", ",") && isToken(openerOf(tokens, at), "{"))
+  );
+}
 
 /** A column may share its name with a function, a type, a keyword or a unit, as `date` and `day` often do. */
 function startsColumn(tokens: readonly Token[], at: number): boolean {
   const [before, token, after] = [tokens[at - 1], tokens[at], tokens[at + 1]];
   const isOperand =
     before === undefined ||
-    (before.kind === "symbol"
-      ? !isToken(before, ".", "::", ")", "]", "{")
-      : isToken(before, ...BEFORE_OPERAND));
+    (before.kind === "symbol" ? !isToken(before, ".", "::", ")", "]") : isToken(before, ...BEFORE_OPERAND));
   if (!isOperand || !isName(token) || isToken(token, ...KEYWORDS) || isToken(tokens[at - 2], "EXTRACT"))
     return false;
-  return after?.kind !== "string" && after?.kind !== "number" && !isToken(after, "(", "=>");
+  return (
+    after?.kind !== "string" && after?.kind !== "number" && !isToken(after, "(", "=>") && !isLabel(tokens, at)
+  );
 }
 
 /** The fields that a dot can reach in a column, through any subscripts. */

@@ -5,10 +5,14 @@ import { type Fix, quoted } from "../../model/finding";
 
 const withoutSeparators = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
 
-/** A width, a version or a unit of time, as in `int8` or `timestamp_ms`, is meant and is no slip. */
-const IS_DELIBERATE = /\d|_[mu]s$|^uint/i;
+/** A width, a version, a unit of time or a sign, as in `int8`, `timestamp_ms` or `ulong`, is meant and is no slip. */
+const IS_DELIBERATE = /\d|_[mu]?s$|^u(byte|short|int|long)/i;
+
+/** `ntz` says the opposite of `tz` and `ltz`, though they are one letter apart. */
+const zoneOf = (word: string): string | undefined => /n?tz/.exec(word)?.[0];
 
 function isOneSlip(word: string, known: string): boolean {
+  if (zoneOf(word) !== undefined && zoneOf(word) !== zoneOf(known)) return false;
   const at = Array.from(word).findIndex((letter, index) => letter !== known[index]);
   const swapped = word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2);
   return isWithinEdits(word, known, 1) || swapped === known;

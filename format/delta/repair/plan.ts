@@ -17,6 +17,7 @@ import {
   coversFix,
   coversRules,
 } from "../../common/repair/repair";
+import { ensureTypesFitFiles } from "../../common/repair/stored-types";
 import { ensureNoRefusal } from "../../common/plans";
 import type { Outcome, Plan } from "../../model/plan";
 import type { Work } from "../../model/work";
@@ -34,6 +35,7 @@ import { type DeltaSource, loadSource } from "../log/source";
 import { recordCount } from "../log/values";
 import { restoringChanges } from "../operations/rows/restore";
 import { deltaLinter } from "../rules/linter";
+import { stateOf } from "../scan/scan";
 import { checkpointNewest, checkpointStep, repairHint } from "./checkpoint";
 import { correctMetadata } from "./misspellings";
 import { type DiscardedCommits, type GoodVersion, inspectDiscarded, lastGoodVersion } from "./versions";
@@ -153,6 +155,7 @@ async function buildRepair(
   const hint =
     !needsCheckpoint && coversRules(request, "delta-hint-mismatch") ? await repairHint(log) : undefined;
   if (steps.length > 0 || hint !== undefined) ensureNoRefusal("read-only", refusal);
+  if (corrected !== undefined) await ensureTypesFitFiles(stateOf(base, snapshot), work.signal);
 
   const configuration = new Map(restoring.configuration);
   if (maxId !== undefined) configuration.set(MAX_COLUMN_ID, maxId.value);

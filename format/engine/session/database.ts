@@ -107,9 +107,10 @@ async function keptOrNewDatabase(): Promise<Database> {
     async_threads: "0",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
-    // It hands a cast to the CSV reader, where a TRY_CAST fails in place of giving null.
-    // common_subplan loses rows where two branches of a union filter the same join, and statistics decide one filter.
-    disabled_optimizers: "type_pushdown,common_subplan",
+    // The first hands a cast to the CSV reader, where a TRY_CAST fails in place of giving null. After either of the
+    // others, an outer or anti join with a side that statistics prove empty is itself taken to have no rows. A sum over
+    // it then gets wrong bounds, and a condition on that sum loses rows.
+    disabled_optimizers: "type_pushdown,common_subplan,projection_pullup",
     // A file may have changed by the next request, and a partial copy may have been filled in.
     enable_external_file_cache: "false",
     memory_limit: limit,

@@ -15,6 +15,7 @@ import {
   planOfRepair,
   coversRules,
 } from "../../common/repair/repair";
+import { ensureTypesFitFiles } from "../../common/repair/stored-types";
 import { ensureNoRefusal } from "../../common/plans";
 import type { Outcome, Plan } from "../../model/plan";
 import type { Preview } from "../../model/preview";
@@ -26,6 +27,8 @@ import { type Update, applyUpdates, moveMain } from "../commit/updates";
 import { writeRefusal } from "../commit/writability";
 import { type TableSource, recordedPath } from "../metadata/source";
 import { icebergLinter } from "../rules/linter";
+import { typeInvalid } from "../rules/schema/type-invalid";
+import { stateOf } from "../scan/scan";
 import { type FileRepair, repairFiles } from "./files";
 import {
   type FixedVersion,
@@ -94,6 +97,8 @@ async function buildRepair(versions: MetadataVersions, request: RepairRequest, w
   ensureNoRefusal("read-only", writeRefusal(loaded));
   const source = isEarlier ? await withLostCounters(loaded, work.signal) : loaded;
   const { metadata } = source;
+  if (start.steps.some(({ rule }) => rule === typeInvalid.code))
+    await ensureTypesFitFiles(stateOf(source), work.signal);
 
   // Publishing any version overwrites the hint, so the hint is checked whichever repairs were requested.
   const hint = await versions.hint?.check(source);

@@ -63,10 +63,10 @@ function actionOnTable(error: unknown, params: unknown): RemedyAction | undefine
 
 /** A repair mends a table's current version, so it is not offered for an earlier one, or for a file opened by itself. */
 function withRepairIfUseful(error: unknown, params: unknown): unknown {
-  const { table, at, statement, operation } = (params ?? {}) as Record<string, unknown> &
+  const { table, at, from, to, statement, operation } = (params ?? {}) as Record<string, unknown> &
     Partial<TableParams>;
   if (statement !== undefined || operation !== undefined) return withRepairAction(error);
-  return table === undefined || at !== undefined ? error : withRepairAction(error, table);
+  return table === undefined || (at ?? from ?? to) !== undefined ? error : withRepairAction(error, table);
 }
 
 /** Sends a new message at once, and repeats of the last one at intervals. */

@@ -15,6 +15,9 @@ const OTHER_NAMES: ReadonlyMap<string, string> = new Map([
   ["real", "float"],
   ["bool", "boolean"],
   ["text", "string"],
+  ["bytes", "binary"],
+  ["timestamptz", "timestamp"],
+  ["timestamp_ltz", "timestamp"],
 ]);
 
 interface MisspeltType {

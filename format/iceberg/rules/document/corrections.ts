@@ -62,9 +62,10 @@ export function intendedType(
   const known = knownType(document, schema, field);
   if (known === undefined) return spelled && typeText(spelled);
   if (isNested(known.type)) return undefined;
-  // A schema never changes once it is committed, and a later one changes a type only by promoting it.
-  if (known.isSameSchema || !PROMOTABLE.includes(known.type.kind)) return typeText(known.type);
-  if (spelled === undefined) return undefined;
+  // A schema never changes once it is committed.
+  if (known.isSameSchema) return typeText(known.type);
+  if (spelled === undefined) return PROMOTABLE.includes(known.type.kind) ? undefined : typeText(known.type);
+  // REPLACE TABLE can give a column any type, so a spelling that contradicts the earlier schema leaves it open.
   const isSame = typeText(spelled) === typeText(known.type);
   return isSame || isPromotion(known.type, spelled, document.version ?? 1) ? typeText(spelled) : undefined;
 }

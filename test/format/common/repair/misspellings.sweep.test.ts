@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { applyChanges } from "../../../../format/codec/json/edits";
+import { parseJsonTree } from "../../../../format/codec/json/tree";
+import { misspeltType } from "../../../../format/delta/rules/document/corrections";
 import { deltaLinter } from "../../../../format/delta/rules/linter";
 import { metadataFixes } from "../../../../format/iceberg/rules";
 import { columns, field } from "../../../../format/iceberg/rules/document/examples";
@@ -40,9 +42,30 @@ test.each([
   ["timestamp_tz", "timestamptz"],
   // Each of these could be either of two types, or is some other system's own.
   ...["timestampz", "timestamp_ms", "int8", "uint", "decimal", "decmal(99,2)", "money"].map((word) => [word]),
+  ...["timestampntz", "timestamp_ntz_ns", "ulong"].map((word) => [word]),
 ])("by its spelling alone, the Iceberg type %s is %s", (written, meant) => {
   const fixes = metadataFixes(columns(2, field(1, "a", `"${written}"`))).filter(({ corrects }) => corrects);
   expect(fixes.map(({ changes }) => changes[0].text)).toEqual(meant === undefined ? [] : [meant]);
+});
+
+test.each([
+  ["timestamptz", "timestamp"],
+  ["timestamp_ltz", "timestamp"],
+  ["timestmp_ntz", "timestamp_ntz"],
+  ["bytes", "binary"],
+  ["timestamp_tz"],
+  ["ushort"],
+])("by its spelling alone, the Delta type %s is %s", (written, meant) => {
+  expect(misspeltType(parseJsonTree(`"${written}"`).root).spelled).toBe(meant);
+});
+
+test.each([
+  ["iceberg", "integer", (table) => table.metadataFile()],
+  ["delta", "int", (table) => logPath(table, 0)],
+])("in %s, a type that the data files do not hold is not committed", async (format, written, fileOf) => {
+  const table = await newTable(`CREATE TABLE t USING ${format} AS SELECT CAST(1 AS BIGINT) AS id`);
+  replaceIn(await fileOf(table), /(?<=")long(?=\\?")/, written);
+  await expect(tableAt(table.location).plan(REPAIR)).rejects.toThrow(/id would get the type int, .* as long/);
 });
 
 describe("Iceberg", () => {
@@ -72,6 +95,14 @@ describe("Iceberg", () => {
     expect(await faultsOf(await expectCorrected(table, file, `Change "${written}" to "${meant}"`))).toEqual(
       [],
     );
+  });
+
+  test("a type that REPLACE TABLE changed is not taken from the schema before", async () => {
+    const table = await newTable("CREATE TABLE t (id STRING); REPLACE TABLE t (id BIGINT)");
+    replaceIn(await table.metadataFile(), '"long"', '"lnog"');
+    await expect(tableAt(table.location).plan(REPAIR)).rejects.toMatchObject({
+      offer: { operations: [{ acceptLoss: true }] },
+    });
   });
 
   test("a type that a new schema may have widened is not guessed", async () => {

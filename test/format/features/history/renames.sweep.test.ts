@@ -72,6 +72,21 @@ describe.each([
     expect(await follow(table, followFilter, now, old)).toEqual(pinned);
   });
 
+  test("a filter keeps its meaning when two columns swap names", async () => {
+    const table = await newTable(`CREATE TABLE t (a STRING, b STRING) ${using}`);
+    const texts = (a, b) => [
+      `trim(BOTH ${a} FROM ${b}) = (SELECT ${a})`,
+      `parse_json(${b}):a.b::string = ${a}`,
+      `{b: ${a}, a: ${b}} = struct_pack(b := ${a}, a := ${b}[len(${a}):len(${b})])`,
+      `list_filter([${b}], lambda ${a}: ${a} > ${b}) = []`,
+    ];
+    const pinned = await Promise.all(texts("a", "b").map((text) => follow(table, followFilter, { text })));
+    const renames = ["a TO c", "b TO a", "c TO b"];
+    await table.run(upgrade + renames.map((each) => `ALTER TABLE t RENAME COLUMN ${each}`).join(";"));
+    const now = await Promise.all(pinned.map((each) => follow(table, followFilter, each)));
+    expect(now.map(({ text }) => text)).toEqual(texts("b", "a"));
+  });
+
   test("an estimate takes renamed filters, and leaves out those that no longer fit", async () => {
     const table = await newTable(`CREATE TABLE t (a INT, b INT, c STRUCT<x: INT>) ${using}`);
     const pinned = await Promise.all(["a > 1", "b > 1"].map((text) => follow(table, followFilter, { text })));
