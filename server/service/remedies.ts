@@ -4,7 +4,7 @@ import { TableError, amended } from "../../format/base/errors";
 import { MARKERS, formatOfFolder } from "../../format/common/table-folder";
 import { ANY_ROW } from "../../format/model/predicate";
 import { localStorage } from "../../format/storage/local/local";
-import { parentLocation, remoteScheme } from "../../format/storage/location";
+import { fileName, parentLocation, remoteScheme } from "../../format/storage/location";
 import { isDefaultTableName } from "../../format/sql/table-names";
 import { quoteIfNeeded } from "../../format/sql/tokens";
 
@@ -35,7 +35,8 @@ async function currentVersionNeeds(table: string, file: string): Promise<boolean
     const state = await (await openTable(localStorage, table)).stateAt(undefined, UNCANCELLABLE);
     for await (const each of state.files(ANY_ROW, UNCANCELLABLE)) {
       const needed = [each, ...each.positionDeletes, ...each.equalityDeletes];
-      if (needed.some(({ location }) => location === file)) return true;
+      // The failed request may have reached the folder by another path.
+      if (needed.some(({ location }) => fileName(location) === fileName(file))) return true;
       // A vector does not say where it is stored, but fails to load if that is the damaged file.
       if (!/\.(parquet|avro|json)$/.test(file)) await each.deletionVector?.();
     }

@@ -3,8 +3,17 @@ import { isDeepStrictEqual } from "node:util";
 import { countText, listText } from "../../base/display";
 import { invalid } from "../../base/errors";
 import { type Filter, type PairCounts, type Session, prepareFilter, readResult } from "../../engine";
+import { compactText } from "../../model/cell-text";
 import type { ComparedColumns } from "../../model/history";
-import { fieldById, fieldByPath, findField, isRepeated, nameOf, typeText } from "../../model/schema";
+import {
+  type DataType,
+  fieldById,
+  fieldByPath,
+  findField,
+  isRepeated,
+  nameOf,
+  typeText,
+} from "../../model/schema";
 import type { Cell } from "../../model/value";
 import { positionalNames, quoteName, withSqlNames } from "../../sql/duckdb/sql-text";
 import { splitDottedName } from "../../sql/tokens";
@@ -87,16 +96,17 @@ export function feedSql({ fields }: ComparedColumns, pairs: string): string {
     ORDER BY pairs.change <> 'updated', pairs.change, pairs.file, pairs.pos, kinds.is_after`;
 }
 
-function cellText(cell: Cell | undefined): string {
-  const text = cell === null ? "NULL" : typeof cell === "object" ? JSON.stringify(cell) : String(cell);
+function cellText(type: DataType, cell: Cell = null): string {
+  const text = typeof cell === "string" ? cell : compactText(cell, typeText(type), LONGEST_CELL);
   return text.length > LONGEST_CELL ? `${Array.from(text).slice(0, LONGEST_CELL).join("")}…` : text;
 }
 
 /** Such as `{ id: 7, amount: 10 → 12 }`. */
 export function rowText({ fields }: ComparedColumns, { cells, before, changed = [] }: ChangedRow): string {
-  const shown = fields.flatMap(({ name }, at) => {
-    if (changed.includes(at)) return `${name}: ${cellText(before?.[at])} → ${cellText(cells[at])}`;
-    return at < SAMPLE_COLUMNS ? `${name}: ${cellText(cells[at])}` : [];
+  const shown = fields.flatMap(({ name, type }, at) => {
+    if (changed.includes(at))
+      return `${name}: ${cellText(type, before?.[at])} → ${cellText(type, cells[at])}`;
+    return at < SAMPLE_COLUMNS ? `${name}: ${cellText(type, cells[at])}` : [];
   });
   return `{ ${[...shown, ...(shown.length < fields.length ? ["…"] : [])].join(", ")} }`;
 }

@@ -151,6 +151,40 @@ test("Delta's row ids come from a file's base, or from the hidden column where a
   expect([found.pairedBy, rowTexts(found)]).toEqual(["row-id", ["~1>2", "-5", "+7"]]);
 });
 
+test.each(["Iceberg v3 merge-on-read", "Delta copy-on-write"].map(kindNamed))(
+  "$name: however rows are paired, a diff turns the older version into the newer",
+  async (kind) => {
+    const table = await newTable(kind.create("(id INT, n INT)"));
+    const versions = [];
+    for (const change of [
+      "INSERT INTO t VALUES (1, 1), (2, 2), (3, 2), (4, NULL)",
+      "UPDATE t SET id = 5 - id",
+      "INSERT INTO t VALUES (2, 2); DELETE FROM t WHERE id = 4",
+      "INSERT OVERWRITE t SELECT id, coalesce(n, 0) FROM t",
+    ]) {
+      const id = await commit(table, change);
+      versions.push({ id, rows: await table.column("SELECT [id, n]::VARCHAR FROM t") });
+    }
+    const textOf = (cells) => `[${cells.map((cell) => cell ?? "NULL").join(", ")}]`;
+    for (const older of versions)
+      for (const newer of versions.filter((each) => each !== older)) {
+        const { rows } = await diff(table, [older.id, newer.id]);
+        const gone = rows.filter(({ change }) => change !== "inserted").map((row) => row.before ?? row.cells);
+        const come = rows.filter(({ change }) => change !== "deleted").map(({ cells }) => cells);
+        expect([...older.rows, ...come.map(textOf)].sort()).toEqual(
+          [...newer.rows, ...gone.map(textOf)].sort(),
+        );
+      }
+  },
+);
+
+test("a refused revert shows nested numbers without quotes", async () => {
+  const table = await newTable("CREATE TABLE t (ids ARRAY<BIGINT>)");
+  const load = await commit(table, "INSERT INTO t VALUES ([1, 2])");
+  await table.run("UPDATE t SET ids = [3]");
+  await expect(table.run(`CALL system.revert('t', ${load})`)).rejects.toThrow("{ ids: [1, 2] }");
+});
+
 describe.each(["iceberg", "delta"])("a second revert, in %s", (format) => {
   const people = () =>
     newTable(`CREATE TABLE t (id INT, name STRING) USING ${format}; INSERT INTO t VALUES (1, 'a'), (2, 'b')`);
