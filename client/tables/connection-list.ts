@@ -15,7 +15,7 @@ import {
 } from "../../server/protocol";
 import { notFound } from "../base/failure";
 import type { Server } from "../base/server";
-import { leftBehindSecrets, recordSecrets, saveSecrets } from "./stored-secrets";
+import { forgetSecrets, leftBehindSecrets, recordSecrets, saveSecrets } from "./stored-secrets";
 import { mayHaveConnections } from "./detect-connections";
 import { nameOf } from "./paths";
 
@@ -98,7 +98,9 @@ export class ConnectionList {
     const before = await this.find(params.name);
     await this.inTurn(async () => {
       const after = entryNamed(await this.server.request(editConnectionRequest, params), params.name);
-      await saveSecrets(this.secrets, before, after, secrets);
+      if (params.changes === undefined || after === undefined)
+        await forgetSecrets(this.secrets, before, after);
+      else await saveSecrets(this.secrets, before, after, secrets);
     });
     await (this.loading = this.load());
     this.fireChange();

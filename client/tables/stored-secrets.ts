@@ -16,21 +16,25 @@ export async function leftBehindSecrets(
   return secrets;
 }
 
-/**
- * After an edit. A secret is deleted only when it is given anew or as empty, or its connection is removed, so a change
- * of address never loses one by itself.
- */
+/** PyIceberg or another file may still define the name. That connection is `remaining`, and keeps what it uses. */
+export async function forgetSecrets(
+  storage: Storage,
+  removed: ConnectionEntry | undefined,
+  remaining: ConnectionEntry | undefined,
+): Promise<void> {
+  const { keys = {}, recordKey } = removed?.secretStatus ?? {};
+  const inUse = Object.values(remaining?.secretKeys ?? {});
+  for (const key of [...Object.values(keys), recordKey])
+    if (key !== undefined && !inUse.includes(key)) await storage.delete(key);
+}
+
+/** After an edit. A secret is deleted only when it is given anew or as empty, so a change of address never loses one. */
 export async function saveSecrets(
   storage: Storage,
   before: ConnectionEntry | undefined,
-  after: ConnectionEntry | undefined,
+  after: ConnectionEntry,
   secrets: Secrets,
 ): Promise<void> {
-  const { keys = {}, recordKey } = before?.secretStatus ?? {};
-  if (after === undefined) {
-    for (const key of [...Object.values(keys), recordKey]) if (key !== undefined) await storage.delete(key);
-    return;
-  }
   // A connection that was removed by hand may have left a record under this name.
   if (before === undefined && after.secretStatus !== undefined)
     await storage.delete(after.secretStatus.recordKey);
@@ -38,7 +42,7 @@ export async function saveSecrets(
     const key = after.secretKeys?.[secret];
     if (key === undefined || value === undefined) continue;
     await (value === "" ? storage.delete(key) : storage.store(key, value));
-    for (const old of [keys[secret], after.secretStatus?.keys[secret]])
+    for (const old of [before?.secretStatus?.keys[secret], after.secretStatus?.keys[secret]])
       if (old !== undefined && old !== key) await storage.delete(old);
   }
 }

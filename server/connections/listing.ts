@@ -24,7 +24,7 @@ import { workspaceTablesOf } from "./owners";
 import { isWritable } from "./permission";
 import { routeIn } from "./routes";
 import { secretKeys } from "./secrets";
-import { storedSecretsOf } from "./stored-secrets";
+import { lastSecretStatus, storedSecretsOf } from "./stored-secrets";
 
 export function entryOf(definition: Definition | Unusable): ConnectionEntry {
   const { name, origin, file, line, settingsFile } = definition;
@@ -48,8 +48,9 @@ export async function editorEntryOf(
   definition: Definition | Unusable,
 ): Promise<ConnectionEntry> {
   const entry = entryOf(definition);
-  if ("problem" in definition) return entry;
   // Storage that is locked hides no connection. A request that needs a secret reports it.
+  if ("problem" in definition)
+    return { ...entry, secretStatus: await lastSecretStatus(environment, definition).catch(() => undefined) };
   const secretStatus = (await storedSecretsOf(environment, definition).catch(() => undefined))?.status;
   const problem = secretStatus?.leftBehind && refusalOf(secretStatus.leftBehind);
   return { ...entry, secretStatus, problem, folders: await workspaceTablesOf(environment, definition) };

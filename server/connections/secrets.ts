@@ -27,12 +27,16 @@ export function hostsFor(definition: Named, secret?: string): string[] {
   return hostsOf(destinations(definition, secret).filter((address) => !storeAt(address)?.uri.namesBucket));
 }
 
+/** A route with `..` in it, however that is spelt, may lead to another tenant's path on the same host. */
+const MAY_CLIMB = /\.\s*\.|%/;
+
 /** One spelling of each place where a secret is sent. A slip that its type corrects leads to the same server. */
 export function placesOf(definition: Named, secret: string): string[] {
   const corrections = catalogOfType(definition.settings.type)?.uriCorrections;
-  return destinations(definition, secret).map((address) =>
-    canonicalAddress(address === definition.settings.uri ? correctedAddress(address, corrections) : address),
-  );
+  return destinations(definition, secret).map((address) => {
+    const isCorrectable = address === definition.settings.uri && !MAY_CLIMB.test(address);
+    return canonicalAddress(isCorrectable ? correctedAddress(address, corrections) : address);
+  });
 }
 
 function keysBy(

@@ -6,7 +6,7 @@ import type { Secrets } from "../../format/storage/connection/connection";
 import { ensureHostsListed, variableFor } from "../../format/storage/connection/secret-variables";
 import type { LeftBehind, SecretStatus } from "../protocol";
 import { conceal } from "./concealing";
-import type { ConnectionEnvironment, Definition, Side } from "./definition";
+import type { ConnectionEnvironment, Definition, Side, Unusable } from "./definition";
 import { formerSecretKeys, hostsFor, placesOf, secretKeys, secretNames } from "./secrets";
 
 /**
@@ -46,13 +46,32 @@ function leftBehindOf(
   };
 }
 
+/** Each workspace may give one of PyIceberg's catalogs a Spark of its own, so lakescope.json comes first. */
+function recordKeyOf({ name, file = "", settingsFile = file }: Definition | Unusable): string {
+  return `${name}/addresses/${createHash("sha256").update(settingsFile).digest("hex")}`;
+}
+
+function keysIn(record: SecretRecord): SecretStatus["keys"] {
+  return Object.fromEntries(Object.entries(record).map(([secret, place]) => [secret, place?.key ?? ""]));
+}
+
+/** Where its secrets were when its settings could last be read, so that they can be removed with it. */
+export async function lastSecretStatus(
+  { storedSecrets }: ConnectionEnvironment,
+  connection: Unusable,
+): Promise<SecretStatus> {
+  const recordKey = recordKeyOf(connection);
+  const [text] = (await storedSecrets?.([recordKey])) ?? [];
+  return { keys: keysIn(JSON.parse(text ?? "{}") as SecretRecord), recordKey };
+}
+
 /** The secrets in the editor's storage. Those that are `given` anew are not missed. */
 export async function storedSecretsOf(
   { storedSecrets }: ConnectionEnvironment,
   definition: Definition,
   given: Secrets = {},
 ): Promise<{ values: Secrets; status?: SecretStatus }> {
-  const { name, origin, file = "", settings } = definition;
+  const { name, origin, settings } = definition;
   if (storedSecrets === undefined || origin === "found" || origin === "url") return { values: {} };
   async function read(keys: readonly string[]): Promise<Map<string, string | undefined>> {
     const wanted = [...new Set(keys)];
@@ -60,7 +79,7 @@ export async function storedSecretsOf(
     return new Map(wanted.map((key, at) => [key, values?.[at] ?? undefined]));
   }
   const [keys, asWritten] = [secretKeys(name, settings), formerSecretKeys(name, settings)];
-  const recordKey = `${name}/addresses/${createHash("sha256").update(file).digest("hex")}`;
+  const recordKey = recordKeyOf(definition);
   const stored = await read([recordKey, ...Object.values(keys), ...Object.values(asWritten)]);
   const addressesOf = (secret: string): string[] => placesOf(definition, secret);
 
@@ -90,7 +109,7 @@ export async function storedSecretsOf(
 
   const text = Object.keys(record).length === 0 ? undefined : JSON.stringify(record);
   const status = {
-    keys: Object.fromEntries(Object.entries(record).map(([secret, place]) => [secret, place?.key ?? ""])),
+    keys: keysIn(record),
     recordKey,
     newRecord: text === stored.get(recordKey) ? undefined : text,
     leftBehind: left.length === 0 ? undefined : leftBehindOf(definition, left),

@@ -1,7 +1,12 @@
 // What becomes of a connection's secrets when its address changes, and how a slip in an address is corrected.
 import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { leftBehindSecrets, recordSecrets, saveSecrets } from "../../../client/tables/stored-secrets";
+import {
+  forgetSecrets,
+  leftBehindSecrets,
+  recordSecrets,
+  saveSecrets,
+} from "../../../client/tables/stored-secrets";
 import { URI_CORRECTIONS } from "../../../format/catalogs/rest/settings";
 import { canonicalAddress, correctedAddress } from "../../../format/storage/connection/address";
 import { draftSecretStatus } from "../../../server/connections/connection-test";
@@ -153,9 +158,57 @@ describe("a stored token", () => {
     const stranger = editorWith({ type: "rest", uri: "http://127.0.0.1:2" }, editor.held);
     expect((await stranger.load()).secretStatus).toMatchObject({ keys: {}, leftBehind: undefined });
     editor.write({ uri: "http://127.0.0.1:3" });
-    await saveSecrets(editor.storage, await editor.load(), undefined, {});
+    await forgetSecrets(editor.storage, await editor.load(), undefined);
     expect([...editor.held]).toEqual([]);
   });
+
+  test("goes with a connection whose settings are faulty, unless another of that name uses it", async () => {
+    const editor = editorWith({ type: "rest", uri: "http://127.0.0.1:1" });
+    await editor.give({ token: SECRET });
+    const namesake = await editor.load();
+    editor.write({ writeable: true });
+    const faulty = await editor.load();
+    expect(faulty.settings).toBeUndefined();
+    await forgetSecrets(editor.storage, faulty, namesake);
+    expect([...editor.held.values()]).toEqual([SECRET]);
+    await forgetSecrets(editor.storage, faulty, undefined);
+    expect([...editor.held]).toEqual([]);
+  });
+
+  test.each(["../../../other", "%2e%2e/%2e%2e/%2e%2e/other"])(
+    "does not follow a route that climbs to another path: %s",
+    async (climb) => {
+      const host = await listener();
+      const editor = editorWith({ type: "rest", uri: `${host.uri}/mine` });
+      await editor.give({ token: SECRET });
+      const stranger = editorWith(
+        { type: "rest", uri: `${host.uri}/mine/v1/namespaces/${climb}` },
+        editor.held,
+      );
+      await stranger.list("prod");
+      expect(host.heard[0].url).toBe("/other/v1/config");
+      expect(tokensIn(host)).toEqual([undefined]);
+    },
+  );
+});
+
+test("a workspace's Spark for one of PyIceberg's catalogs is not offered another workspace's token", async () => {
+  const editor = editorWith({ type: "rest", uri: "http://127.0.0.1:1" });
+  const inWorkspace = (folder, port) =>
+    editorEntryOf(editor.given, {
+      ...{
+        name: "py",
+        origin: "pyiceberg",
+        file: "/home/.pyiceberg.yaml",
+        settingsFile: `/${folder}/lakescope.json`,
+      },
+      settings: { type: "rest", uri: "http://127.0.0.1:1", spark: { url: `sc://127.0.0.1:${port}` } },
+    });
+  const own = await inWorkspace("own", 2);
+  await saveSecrets(editor.storage, own, own, { sparkToken: SECRET });
+  await recordSecrets(editor.storage, [await inWorkspace("own", 2)]);
+  expect((await inWorkspace("other", 3)).secretStatus.leftBehind).toBeUndefined();
+  expect((await inWorkspace("own", 3)).secretStatus.leftBehind.secrets).toEqual(["sparkToken"]);
 });
 
 test("a bucket whose keys stayed behind does not go on with the default ones", async () => {
