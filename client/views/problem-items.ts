@@ -52,5 +52,5 @@ function actionItems({ action }: Failure, parentId: string): vscode.TreeItem[] {
 
 /** Whether a failure may pass with nobody's doing here, as when a server is down. */
 export function isOutage(failure: Failure | undefined): boolean {
-  return failure?.code === "io";
+  return failure?.code === "io" && failure.isDenial !== true;
 }

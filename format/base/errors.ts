@@ -54,6 +54,8 @@ export interface Refusal {
   readonly editorRemedy?: string;
   /** True when the change is legal and only Lakescope cannot write it, so that Spark can be offered instead. */
   readonly isLimit?: boolean;
+  /** True when credentials are missing or refused. Retrying unasked could lock an account, or keep prompting for a sign-in. */
+  readonly isDenial?: boolean;
   readonly offer?: Offer;
   /** Another way than `offer` to the same end, such as one that needs no upgrade. */
   readonly alternative?: Offer;
@@ -64,8 +66,9 @@ export interface Refusal {
 
 /** A refusal's own fields, as plain data. Spreading an error would leave out its message. */
 export function refusalOf(refusal: Refusal): Refusal {
-  const { message, remedy, action, editorRemedy, offer, alternative, unlock, isLimit, question } = refusal;
-  return { message, remedy, action, editorRemedy, offer, alternative, unlock, isLimit, question };
+  const { message, remedy, action, editorRemedy, offer, alternative, unlock, isLimit, isDenial, question } =
+    refusal;
+  return { message, remedy, action, editorRemedy, offer, alternative, unlock, isLimit, isDenial, question };
 }
 
 /** Code branches on `code`; people read `message` and `remedy`. */
@@ -79,6 +82,7 @@ export class TableError extends Error implements Refusal {
   readonly alternative: Refusal["alternative"];
   readonly unlock: Refusal["unlock"];
   readonly isLimit: Refusal["isLimit"];
+  readonly isDenial: Refusal["isDenial"];
   readonly question: Refusal["question"];
   /** The file that is missing or corrupt. If it turns out to be a table's, a repair is offered. */
   readonly damagedFile: string | undefined;
@@ -93,6 +97,7 @@ export class TableError extends Error implements Refusal {
     this.alternative = details.alternative;
     this.unlock = details.unlock;
     this.isLimit = details.isLimit;
+    this.isDenial = details.isDenial;
     this.question = details.question;
     this.damagedFile = details.damagedFile;
   }
@@ -138,6 +143,10 @@ export function notFound(message: string, remedy: string, editor?: EditorRemedy)
 
 export function ioError(message: string, remedy: string, cause?: unknown): TableError {
   return new TableError({ code: "io", message, remedy, cause });
+}
+
+export function denial(message: string, remedy: string): TableError {
+  return new TableError({ code: "io", message, remedy, isDenial: true });
 }
 
 export function throwIfRefused(refusal: Refusal | undefined): void {

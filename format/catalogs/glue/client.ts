@@ -1,7 +1,14 @@
 // Requests to AWS Glue. The SDK retries reads. It never retries a change, which could conflict with its own first try.
 import { GlueClient } from "@aws-sdk/client-glue";
-import { invalid, ioError, messageOf } from "../../base/errors";
-import { failureOf, isExpired, isTimeout, isUnauthorized, isUncertain } from "../../storage/s3/failures";
+import { denial, invalid, ioError, messageOf } from "../../base/errors";
+import {
+  failureOf,
+  isDenied,
+  isExpired,
+  isTimeout,
+  isUnauthorized,
+  isUncertain,
+} from "../../storage/s3/failures";
 import { type AwsOptions, noAwsCredentials } from "../../storage/aws/credentials";
 import { awsProvider } from "../../storage/aws/provider";
 import { httpUrl, redacted, uncertain } from "../errors";
@@ -104,7 +111,8 @@ export async function glueClient({
       const message = `${server} ${problem}.`;
       const mayHaveLanded =
         client === writer && (isUncertain(failure) || /Timeout|InternalService/.test(failure.code));
-      throw mayHaveLanded ? uncertain(message) : ioError(message, remedy);
+      if (mayHaveLanded) throw uncertain(message);
+      throw (isDenied(failure) || BAD_KEYS.test(failure.code) ? denial : ioError)(message, remedy);
     }
   }
 

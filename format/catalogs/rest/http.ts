@@ -1,6 +1,6 @@
 // One HTTP exchange with a catalog or its token server, and what a failure of it means.
 import { type JsonObject, isObject, parseJson } from "../../base/json";
-import { TableError, ioError, messageOf, unlessMalformed } from "../../base/errors";
+import { TableError, denial, ioError, messageOf, unlessMalformed } from "../../base/errors";
 import { redacted, uncertain } from "../errors";
 
 export interface HttpRequest {
@@ -117,7 +117,7 @@ export function failureOf(reply: Reply, url: URL, http: HttpContext): TableError
   const { status } = reply;
   const said = replyText(reply, http);
   const failure = (problem: string, remedy: string): TableError =>
-    ioError(`${url.origin} ${problem} (${said}).`, remedy);
+    ([401, 403, 419].includes(status) ? denial : ioError)(`${url.origin} ${problem} (${said}).`, remedy);
 
   if (status >= 300 && status < 400) {
     const target = reply.headers.get("location") ?? "";

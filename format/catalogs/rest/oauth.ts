@@ -1,5 +1,5 @@
 // The OAuth2 client-credentials grant. A token is renewed by asking again, which every token server allows.
-import { ioError } from "../../base/errors";
+import { denial } from "../../base/errors";
 import { httpUrl } from "../errors";
 import { type HttpContext, exchange, failureOf, replyText } from "./http";
 import { Renewing } from "../../storage/remote/renewing";
@@ -45,7 +45,7 @@ export function oauthToken(
       return { value: token, expiresMs: Date.now() + 1000 * (Number(reply.body?.expires_in) || Infinity) };
     }
     if (![200, 400, 401, 404].includes(reply.status)) throw failureOf(reply, url, http);
-    throw ioError(
+    throw denial(
       `${url.origin}${url.pathname} gave no token for the OAuth2 credential (${replyText(reply, http)}).`,
       "Check the client id, the secret, the scope and the address of the token server.",
     );

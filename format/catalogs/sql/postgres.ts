@@ -1,5 +1,5 @@
 import pg from "pg";
-import { type TableError, invalid, ioError, messageOf } from "../../base/errors";
+import { type TableError, denial, invalid, ioError, messageOf } from "../../base/errors";
 import type { Database, Row } from "./database";
 import { redacted, uncertain } from "../errors";
 
@@ -55,7 +55,7 @@ export function postgresDatabase(uri: string, password: string | undefined): Dat
     const state = error instanceof pg.DatabaseError ? (error.code ?? "") : undefined;
     const cause = error instanceof AggregateError ? (error.errors[0] as unknown) : error;
     const words = redacted(messageOf(cause), [url.password, url.searchParams.get("password") ?? undefined]);
-    return ioError(
+    return (state?.startsWith("28") === true ? denial : ioError)(
       `${server} ${state === undefined ? "cannot be reached" : "refused"}: ${words}.`,
       REMEDIES.find(([start]) => state?.startsWith(start))?.[1] ??
         "Check the address, the password, and that the server is running.",

@@ -1,5 +1,5 @@
 // Which credentials sign a connection's requests to AWS, or to a service that speaks its protocols.
-import { TableError, ioError, messageOf } from "../../base/errors";
+import { TableError, denial, messageOf } from "../../base/errors";
 import { isLoopback } from "../../base/loopback";
 import type { ConnectionContext, Environment } from "../connection/connection";
 import { hostsOf, missingSecret, unlistedHosts, variableFor } from "../connection/secret-variables";
@@ -46,7 +46,7 @@ const refusing = ({ name, isFromPyiceberg }: ConnectionContext, message: string,
 export function noAwsCredentials(target: string, cause: unknown, profile?: string): TableError {
   if (cause instanceof TableError) return cause;
   const whose = profile === undefined ? "" : ` in the profile ${profile}`;
-  return ioError(
+  return denial(
     /expired/i.test(messageOf(cause))
       ? `The AWS sign-in${whose} has expired, so ${target} cannot be reached.`
       : `No AWS credentials were found${whose} for ${target}.`,

@@ -20,6 +20,9 @@ async function filesRevision(): Promise<string> {
   return stats.map((each) => [each?.ctimeMs, each?.size]).join();
 }
 
+/** The state of the files whose text the SDK holds, for the whole process. */
+let revisionRead: Promise<string> | undefined;
+
 const quiet = (): void => undefined;
 
 /** The SDK would write to the terminal. */
@@ -30,6 +33,7 @@ const SIGN_IN_TIMEOUTS = { connectionTimeout: 5000, socketTimeout: 30_000 };
 export function awsProvider({ credentials: given, profile, region }: AwsOptions): AwsProvider {
   // The SDK's warning about old Node versions is of no use to users, who cannot choose the bundled SDK.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  revisionRead ??= filesRevision();
   if (given !== undefined) return { credentials: given, forget: quiet, reread: () => Promise.resolve() };
   let held: { revision: string; provider: () => Promise<AwsCredentials> } | undefined;
 
@@ -50,7 +54,13 @@ export function awsProvider({ credentials: given, profile, region }: AwsOptions)
     // This mark keeps the SDK from wrapping the function in a cache of its own.
     credentials: Object.assign(credentials, { memoized: true }),
     forget: () => (held = undefined),
-    // A request that needs the credentials reports why there are none.
-    reread: () => credentials().then(quiet, quiet),
+    async reread() {
+      // A search may run a process or ask a metadata address, so it is not made in vain.
+      const revision = filesRevision();
+      if ((await revision) === (await revisionRead)) return;
+      // A request that needs the credentials reports why there are none.
+      await credentials().catch(quiet);
+      revisionRead = revision;
+    },
   };
 }

@@ -52,11 +52,15 @@ export function isTransient({ status, code }: Failure): boolean {
   return (status >= 500 && status !== 501) || [408, 409, 429].includes(status) || code === "RequestTimeout";
 }
 
+const lacksPermission = (code: string): boolean => code.startsWith("AccessDenied");
+
 export const isTimeout = ({ code }: Failure): boolean => TIMEOUT.test(code);
 export const isExpired = ({ code }: Failure): boolean => EXPIRED.test(code);
-/** Whether other credentials might be accepted. */
-export const isUnauthorized = ({ status, code }: Failure): boolean =>
-  status === 401 || status === 403 || EXPIRED.test(code) || BAD_KEYS.test(code);
+export const isDenied = ({ status, code }: Failure): boolean =>
+  status === 401 || status === 403 || EXPIRED.test(code) || BAD_KEYS.test(code) || lacksPermission(code);
+/** Whether the credentials are worth fetching again. Those that only lack a permission would come back the same. */
+export const isUnauthorized = (failure: Failure): boolean =>
+  isDenied(failure) && !lacksPermission(failure.code);
 export const isWrongRegion = ({ status, code }: Failure): boolean =>
   status === 301 || WRONG_REGION.test(code);
 export const isAbsent = ({ status, code }: Failure): boolean =>
@@ -151,6 +155,7 @@ export function failureError(failure: Failure, target: Target, mayHaveLanded = f
       code: "io",
       message: `Cannot ${verb} ${location}: ${cause}.`,
       ...orAddConnection(remedy, target.bareUrl),
+      isDenial: isDenied(failure) || undefined,
     } as const;
     return failure.code === "AccessDenied" ? new AccessDenied(details) : new TableError(details);
   }

@@ -1,5 +1,8 @@
 import { expect, test, vi } from "vitest";
-import { problemItems } from "../../../client/views/problem-items";
+import { failureOf } from "../../../client/base/failure";
+import { denial, ioError } from "../../../format/base/errors";
+import { toResponseError } from "../../../server/lsp/ipc/response-error";
+import { isOutage, problemItems } from "../../../client/views/problem-items";
 
 vi.mock("vscode", () => ({ ThemeIcon: class {}, ThemeColor: class {}, TreeItem: class {} }));
 
@@ -22,4 +25,9 @@ test("wraps a message at spaces, then at slashes, and loses none of it", () => {
 test("marks where a very long message is cut", () => {
   const labels = labelsOf("word ".repeat(1000));
   expect([labels.length, labels.at(-1).at(-1)]).toEqual([8, "…"]);
+});
+
+test("a refused sign-in is not retried unasked, as an outage is", () => {
+  const failures = [ioError, denial].map((error) => failureOf(toResponseError(error("No.", "Wait."))));
+  expect(failures.map(isOutage)).toEqual([true, false]);
 });

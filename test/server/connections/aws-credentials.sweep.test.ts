@@ -1,7 +1,9 @@
 // New AWS credentials are used by a connection that is already open.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { SECRET, USER_FILE, failure, listener, surroundings } from "../../support/connections";
+import { awsProvider } from "../../../format/storage/aws/provider";
+import { isUnauthorized } from "../../../format/storage/s3/failures";
+import { SECRET, USER_FILE, listener, surroundings } from "../../support/connections";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -36,7 +38,8 @@ describe.each([
   test("reads a credentials file that is new or has changed, and its previews stay valid", async () => {
     const { uri, heard } = await listener();
     const setup = withAwsFiles({ prod: settingsAt(uri) });
-    expect(await failure(use(setup))).toContain("No AWS credentials were found");
+    const missing = { message: expect.stringContaining("No AWS credentials were found"), isDenial: true };
+    await expect(use(setup)).rejects.toMatchObject(missing);
     const opened = [];
     for (const id of ["FIRST", "SECOND"]) {
       setup.write("credentials", keys(id));
@@ -59,11 +62,26 @@ describe.each([
     signIn("FIRST");
     await use(setup);
     accepted = "SECOND";
-    await expect(use(setup)).rejects.toThrow(/denied/);
+    await expect(use(setup)).rejects.toMatchObject({
+      message: expect.stringContaining("denied"),
+      isDenial: true,
+    });
     signIn("SECOND");
     await use(setup);
     expect(signerOf(heard.at(-1))).toBe("SECOND");
   });
+});
+
+test("a credential process is not run for files that are as they were, or for a missing permission", async () => {
+  const { home, write } = withAwsFiles({});
+  const note = `fs.appendFileSync('${home}/runs', 'x')`;
+  write("config", `[default]\ncredential_process = "${process.execPath}" -e "${note}"\n`);
+  await awsProvider({}).reread();
+  write("runs", "");
+  await awsProvider({}).reread();
+  expect(readFileSync(`${home}/runs`, "utf8")).toBe("");
+  const codes = ["AccessDenied", "InvalidAccessKeyId"];
+  expect(codes.map((code) => isUnauthorized({ status: 403, code }))).toEqual([false, true]);
 });
 
 test("a URL under no connection follows the profile's endpoint, and its failure offers a connection", async () => {
