@@ -81,7 +81,7 @@ test("when planning refuses the answers, a button goes back to them", async () =
   await ui.pick("Finish", "Done");
   await message("Update the rows where").waitFor();
   await box().fill("nmae = 'ant'");
-  await message("nmae").waitFor();
+  await message(/nmae.*Did you mean "name"/).waitFor();
   await picture("condition");
   await ui.answer("nmae", "name = 'ant'");
   await toast("Change an Answer").waitFor();

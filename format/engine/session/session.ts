@@ -73,10 +73,16 @@ function suggestion(cause: string, hint = ""): string | undefined {
     /(?:with name "?|(?:column|table|key|named) ")([^\s"]+)/.exec(cause)?.[1]?.toLowerCase() ?? "";
   // A candidate may be qualified by its table.
   const bare = names.map((name) => name.toLowerCase().split(".").at(-1) ?? "");
-  const close = bare.includes(written) ? written : nearest(written, bare, written.length > 4 ? 2 : 1);
+  // Two letters that have changed places are two edits apart, which is too far for a short name otherwise.
+  const lettersOf = (name: string): string => name.split("").sort().join("");
+  const reordered = bare.filter((name) => lettersOf(name) === lettersOf(written));
+  const close = bare.includes(written)
+    ? written
+    : (nearest(written, bare, written.length > 4 ? 2 : 1) ?? nearest(written, reordered));
   const guess = close === undefined ? undefined : `Did you mean "${names[bare.indexOf(close)] ?? ""}"?`;
   if (!hint.startsWith("Candidate")) return guess;
-  return `${guess ?? "DESCRIBE lists a table's columns."} Text goes in single quotes.`;
+  const others = names.length === 0 ? "Check the name." : `The columns include "${names.join('", "')}".`;
+  return `${guess ?? others} Text goes in single quotes.`;
 }
 
 /** Converts one of DuckDB's errors. Its quotation of the statement is cut, since the user did not write that SQL. */

@@ -65,7 +65,8 @@ describe.each(["iceberg", "delta"])("on %s", (format) => {
     expect(await read(at("yesterday"))).toEqual(error(/not a timestamp/));
     expect(await read(at("2001-01-01"))).toEqual(error(/./));
     expect(await read({ filter: "tags[1] = 'a'" })).toBeNull();
-    expect(await read({ filter: "nmae = 'a'" })).toEqual(error(/nmae/));
+    expect(await read({ filter: "nmae = 'a'" })).toEqual(error(/nmae.*Did you mean "name"\?/));
+    expect(await read({ filter: "title = 'a'" })).toEqual(error(/title.*The columns include "/));
     expect(await check({ kind: "expire-snapshots", olderThan: "2026-13-01" })).toEqual(
       error(/not a timestamp/),
     );
