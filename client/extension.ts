@@ -27,7 +27,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const server: Server = (running = new Server(context, () => tables.entries()));
   const tables = new TableList(server, context.workspaceState);
   const connections = new ConnectionList(server, context.secrets);
-  const preferences = new TablePreferences(context.workspaceState, server);
+  const preferences = new TablePreferences(
+    context.workspaceState,
+    server,
+    (table) => tables.status(table)?.summary?.id,
+  );
   // This comes before the tabs' own listeners, so that they find the table's key and filters under its new name.
   context.subscriptions.push(tables.onDidRename(({ from, to }) => preferences.move(from, to)));
   const views = {

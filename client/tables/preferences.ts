@@ -23,18 +23,22 @@ export class TablePreferences {
   constructor(
     private readonly state: vscode.Memento,
     private readonly server: Pick<Server, "request">,
+    /** The id of the table that is at a location now, if it has been read. */
+    private readonly idOf: (table: string) => string | undefined,
   ) {}
 
   /** Undefined leaves the pairing of rows to the table, and an empty key pairs none. */
   keyOf(table: string): readonly PinnedColumn[] | undefined {
     const stored = this.state.get<readonly (string | PinnedColumn)[]>(`key:${table}`);
-    return stored?.map((column) => (typeof column === "string" ? { name: column } : column));
+    const key = stored?.map((column) => (typeof column === "string" ? { name: column } : column));
+    return this.isReplaced(table) ? key?.map(({ name }) => ({ name })) : key;
   }
 
   /** The latest first. */
   filtersOf(table: string): readonly PinnedFilter[] {
     const stored = this.state.get<readonly (string | PinnedFilter)[]>(`filters:${table}`, []);
-    return stored.map((filter) => (typeof filter === "string" ? { text: filter } : filter));
+    const filters = stored.map((filter) => (typeof filter === "string" ? { text: filter } : filter));
+    return this.isReplaced(table) ? filters.map(({ text }) => ({ text })) : filters;
   }
 
   /** The key for an undo, by its current names. Choosing not to pair rows in a diff must not weaken an undo's checks. */
@@ -95,6 +99,12 @@ export class TablePreferences {
     return isDeepStrictEqual(followed, known) ? undefined : followed;
   }
 
+  /** A table that is made anew in the same place gives the same ids to other columns, so only the names still hold. */
+  private isReplaced(table: string): boolean {
+    const [was, is] = [this.state.get<string>(`id:${table}`), this.idOf(table)];
+    return was !== undefined && is !== undefined && was !== is;
+  }
+
   private pinsOf(table: string): Pins {
     return { key: this.keyOf(table), filters: this.filtersOf(table) };
   }
@@ -112,6 +122,7 @@ export class TablePreferences {
       .slice(0, MAX_FILTERS);
     if (isDeepStrictEqual({ key, filters }, known)) return;
     await Promise.all([
+      this.state.update(`id:${table}`, this.idOf(table) ?? this.state.get(`id:${table}`)),
       this.state.update(`key:${table}`, key),
       this.state.update(`filters:${table}`, filters.length === 0 ? undefined : filters),
     ]);

@@ -9,6 +9,7 @@ interface Tab<View> {
   readonly channel: Channel;
   view: View;
   tableName: string;
+  tableId?: string;
 }
 
 /** Tabs that are each about a table. They follow its commits and its renames, and come back after a reload. */
@@ -69,8 +70,12 @@ export abstract class FollowingTabs<View extends SavedView> {
 
   protected draw(table?: string): void {
     for (const tab of this.tabsOf(table)) {
+      const { summary, isGone } = this.tables.status(tab.view.table) ?? {};
+      const tableId = summary?.id ?? tab.tableId;
+      // A table that is made anew gives the same ids to other columns.
+      if (tableId !== (tab.tableId ?? tableId)) tab.view = { ...tab.view, pinned: undefined };
+      tab.tableId = tableId;
       const { panel, channel, view } = tab;
-      const { summary, isGone } = this.tables.status(view.table) ?? {};
       const tableName = (tab.tableName = summary?.name ?? tab.tableName);
       panel.title = this.titleOf(tableName, view);
       // A hidden tab reads nothing: it catches up when it is shown again.

@@ -7,13 +7,13 @@ vi.mock("vscode", () => ({
   },
 }));
 
-function preferencesWith(stored, request) {
+function preferencesWith(stored, request, idOf = () => undefined) {
   const values = new Map(Object.entries(stored));
   const state = {
     get: (key, absent) => values.get(key) ?? absent,
     update: async (key, value) => values.set(key, value),
   };
-  return new TablePreferences(state, { request });
+  return new TablePreferences(state, { request }, idOf);
 }
 
 test("what version 0.1.0 stored by name loads, and keeps the ids that the server gives it", async () => {
@@ -43,3 +43,19 @@ test.each([[[]], [[{ name: "id", id: "1", isMissing: true }]]])(
     expect(await preferences.undoKeyOf("/t")).toBeUndefined();
   },
 );
+
+test("a table that is made anew in the same place keeps the names, and not the old table's ids", async () => {
+  let id = "first";
+  const pins = { key: [{ name: "id", id: "1" }], filters: [{ text: "id > 1", columns: [{ id: "1" }] }] };
+  const preferences = preferencesWith(
+    { "key:/t": ["id"] },
+    async () => pins,
+    () => id,
+  );
+  const remembered = () => ({ key: preferences.keyOf("/t"), filters: preferences.filtersOf("/t") });
+  await preferences.follow("/t");
+  id = "second";
+  expect(remembered()).toEqual({ key: [{ name: "id" }], filters: [{ text: "id > 1" }] });
+  await preferences.follow("/t");
+  expect(remembered()).toEqual(pins);
+});
