@@ -33,6 +33,8 @@ export function unsupported(message: string, remedy: string): Error {
 export interface Action {
   readonly title: string;
   readonly run: () => Promise<unknown>;
+  /** It mends nothing by itself, as Try Again does not, and so comes after the remedy's button. */
+  readonly isSecondary?: boolean;
 }
 
 export function withAction(failure: Failure, ...actions: readonly Action[]): Error {

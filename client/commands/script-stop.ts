@@ -86,7 +86,11 @@ export function placedError(stop: Stop, error: unknown): Error {
     message: `${subject} failed. ${failure.message}`,
     remedy: others,
   };
-  return withAction(stop.spans.length > 1 ? placed : failure, ...(actionsOf(error) ?? []), ...actions);
+  return withAction(
+    stop.spans.length > 1 ? placed : failure,
+    ...(actionsOf(error) ?? []),
+    ...actions.map((action) => ({ ...action, isSecondary: true })),
+  );
 }
 
 /** For a statement that did not fail and did not finish. By itself, its own outcome says enough. */

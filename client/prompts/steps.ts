@@ -71,7 +71,7 @@ export function withBack<Result>(command: () => Promise<Result>): Promise<Result
       throw outcome.reason;
     const others = actionsOf(outcome.reason) ?? [];
     if (others.some(({ title }) => title === CHANGE_ANSWER)) throw outcome.reason;
-    throw withAction(failure, ...others, { title: CHANGE_ANSWER, run: goBack });
+    throw withAction(failure, ...others, { title: CHANGE_ANSWER, run: goBack, isSecondary: true });
   }
   return start([], []);
 }

@@ -12,6 +12,11 @@ import { type Action, actionsOf, failureOf, type Failure } from "../base/failure
 import { openManual } from "./manual";
 
 const STATUS_MS = 8000;
+const SHOWS = {
+  info: "showInformationMessage",
+  warning: "showWarningMessage",
+  error: "showErrorMessage",
+} as const;
 
 /** Pages send actions too, so the command is checked. */
 export async function runAction({ command, args }: RemedyAction): Promise<unknown> {
@@ -24,10 +29,9 @@ export function showDone(text: string): void {
   vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(text)}`, STATUS_MS);
 }
 
-export function notify(severity: "info" | "warning", text: string, actions: readonly Action[] = []): void {
-  const show = severity === "info" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  void show(withoutLinks(text), ...actions.map(({ title }) => title)).then((chosen) =>
-    reportingFailure(async () => actions.find(({ title }) => title === chosen)?.run()),
+export function notify(severity: keyof typeof SHOWS, text: string, actions: readonly Action[] = []): void {
+  void vscode.window[SHOWS[severity]](withoutLinks(text), ...actions.map(({ title }) => title)).then(
+    (chosen) => reportingFailure(async () => actions.find(({ title }) => title === chosen)?.run()),
   );
 }
 
@@ -38,19 +42,15 @@ function buttonsOf({ action, manual }: Pick<Failure, "action" | "manual">): Acti
   ];
 }
 
-function showWithButtons(severity: "warning" | "error", text: string, actions: readonly Action[]): void {
-  const show = severity === "error" ? vscode.window.showErrorMessage : vscode.window.showWarningMessage;
-  void show(withoutLinks(text), ...actions.map(({ title }) => title)).then((chosen) =>
-    actions.find(({ title }) => title === chosen)?.run(),
-  );
-}
-
-export function showFailure(failure: Omit<Failure, "code">, workarounds: readonly Action[] = []): void {
+export function showFailure(failure: Omit<Failure, "code">, actions: readonly Action[] = []): void {
+  const workarounds = actions.filter(({ isSecondary }) => isSecondary !== true);
   // An offer that has its button does the action's job.
   const action = failure.offer !== undefined && workarounds.length > 0 ? undefined : failure.action;
-  showWithButtons("error", `${failure.message} ${failure.remedy}`, [
+  notify("error", `${failure.message} ${failure.remedy}`, [
     ...workarounds,
-    ...buttonsOf({ ...failure, action }),
+    ...buttonsOf({ action }),
+    ...actions.filter(({ isSecondary }) => isSecondary),
+    ...buttonsOf({ manual: failure.manual }),
   ]);
 }
 
@@ -63,8 +63,7 @@ export async function reportingFailure<Result>(work: () => Promise<Result>): Pro
   } catch (error) {
     const failure = failureOf(error);
     if (failure.code === "cancelled") return { kind: "cancelled" };
-    const actions = actionsOf(error)?.map(({ title, run }) => ({ title, run: () => reportingFailure(run) }));
-    showFailure(failure, actions);
+    showFailure(failure, actionsOf(error));
     return { ...failure, kind: "failed" };
   }
 }
@@ -75,7 +74,7 @@ export function showOutcome(outcome: Outcome): void {
       if (outcome.unfinished !== undefined) {
         const { message, remedy, editorRemedy = remedy } = outcome.unfinished;
         const text = `Only partly done. ${outcome.summary} ${message} ${editorRemedy}`;
-        showWithButtons("warning", text, buttonsOf(outcome.unfinished));
+        notify("warning", text, buttonsOf(outcome.unfinished));
       } else showDone(`Committed: ${outcome.summary}`);
       break;
     case "unchanged":

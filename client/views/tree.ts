@@ -71,7 +71,11 @@ export class TableTree {
       vscode.commands.registerCommand(SHOW_PROBLEM_COMMAND, (failure: Failure) =>
         // A notification shows all of its text only if it has a button.
         showFailure(failure, [
-          { title: "Try Again", run: async () => vscode.commands.executeCommand("lakescope.refresh") },
+          {
+            title: "Try Again",
+            isSecondary: true,
+            run: async () => vscode.commands.executeCommand("lakescope.refresh"),
+          },
         ]),
       ),
       vscode.commands.registerCommand(SHOW_MORE_COMMAND, ({ parent, shown }: MoreNode) => {

@@ -126,6 +126,14 @@ test("a misspelt Delta type is corrected, and no row is lost", async () => {
   await ui.command("View: Close All Editors");
 });
 
+test("a vacuum with nothing to take names the retention", async () => {
+  await ui.command("Lakescope: Vacuum");
+  await ui.pick("Choose a table", "typo");
+  await ui.pick("Choose what happens to the files", "Delete");
+  await toast(/Nothing to commit.*The retention of 7 days \(delta\.deletedFileRetentionDuration\)/).waitFor();
+  await ui.command("Notifications: Clear All Notifications");
+});
+
 test("a missing file offers Repair Table in the grid", async () => {
   await ui.choose(ui.node(/^holed/), "View Rows");
   const button = ui.tab.getByRole("button", { name: "Repair Table" });
@@ -142,6 +150,10 @@ test("a table that cannot be opened offers Repair Table in the tree", async () =
   await ui.expand(/^torn/);
   await ui.node(/^Repair Table$/).waitFor();
   await picture("tree");
+  await ui.node(/metadata/, 2).click();
+  const buttons = toast("Try Again").locator(".monaco-button");
+  await eventually(() => buttons.allInnerTexts()).toEqual(["Repair Table", "Try Again"]);
+  await ui.command("Notifications: Clear All Notifications");
   await ui.node(/^Repair Table$/).click();
   expect(await ui.apply()).toContain("Return to v2.metadata.json");
   await ui.node(/^Snapshots/).waitFor();

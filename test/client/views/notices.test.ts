@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import * as vscode from "vscode";
 import { refused } from "../../../client/base/failure";
-import { reportingFailure, runAction } from "../../../client/views/notices";
+import { reportingFailure, runAction, showFailure } from "../../../client/views/notices";
 
 vi.mock("vscode", () => ({
   Uri: { file: (file) => ({ with: ({ fragment }) => `${file}#${fragment}` }) },
@@ -37,6 +37,16 @@ test("a remedy's button replaces its statement, and runs the command", async () 
   expect(vscode.window.showErrorMessage).toHaveBeenLastCalledWith("No. Vacuum the table.", "Vacuum…");
   await vi.waitFor(() =>
     expect(vscode.commands.executeCommand).toHaveBeenCalledWith("lakescope.vacuum", action.args),
+  );
+});
+
+test("the remedy's button comes before one that only tries again", () => {
+  const failure = { message: "No.", remedy: "Repair it.", action: { command: "repairTable" } };
+  showFailure(failure, [{ title: "Try Again", isSecondary: true, run: vi.fn() }]);
+  expect(vscode.window.showErrorMessage).toHaveBeenLastCalledWith(
+    "No. Repair it.",
+    "Repair Table",
+    "Try Again",
   );
 });
 
