@@ -2,9 +2,11 @@
 // from where the one before it stopped.
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { cli as cliScript } from "../../scripts/project.mjs";
 import { commit } from "../support/changes";
 import { tableAt } from "../support/tables";
 import { eventually, pictureFailure } from "./support/checks.mjs";
+import { commandLine } from "./support/cli.mjs";
 import { startEditor } from "./support/editor.mjs";
 import { Workbench } from "./support/workbench.mjs";
 
@@ -140,4 +142,24 @@ test("blame and diff use the key on both sides of the rename, and Clear Filter d
   await button("Clear Filter").click();
   await ui.tab.getByText(/^Type a condition/).waitFor();
   await tally();
+});
+
+test("the tour's UPDATE is paired too, and the demo's What If has an answer", async () => {
+  await commandLine(cliScript).demo(path.join(table.location, "..", "demo"));
+  await ui.command("View: Close All Editors");
+  await ui.command("Lakescope: Refresh Tables");
+  await ui.node(/^salaries/).waitFor();
+  await ui.command("Lakescope: Get Started");
+  await ui.page.locator(".getting-started-step", { hasText: "See what a commit did" }).click();
+  await ui.page.getByRole("button", { name: "Show History of Salaries" }).click();
+  await pick("UPDATE");
+  await tally(expect.stringMatching(/^\d+ updated$/));
+  await button("Key: id (found unique)").waitFor();
+
+  await ui.choose(ui.node(/^orders/), "Explain Filter");
+  await ui.answer("The SQL condition", "status = 'paid'");
+  await ui.inFront("orders: Explain");
+  await ui.tab.getByLabel("Partition by").fill("status");
+  await button("Estimate").click();
+  await ui.tab.getByRole("row", { name: /^status = 'paid' .*file/ }).waitFor();
 });
