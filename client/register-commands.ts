@@ -41,6 +41,7 @@ export function registerCommands(services: Services): vscode.Disposable {
   const registrations = Object.entries(COMMANDS).map(([name, command]) =>
     vscode.commands.registerCommand(`lakescope.${name}`, (argument: unknown) => {
       const args = isTreeNode(argument) ? argumentsOf(argument) : (argument ?? {});
+      services.previews.noteCommand();
       return reportingFailure(() => withBack(() => command(services, args as never)));
     }),
   );

@@ -93,10 +93,17 @@ function page(source: string, assets: string): string {
 </html>`;
 }
 
-/** Opens an editor tab that keeps its page while it is hidden. */
-export function createTab(viewType: string, title: string, extensionUri: vscode.Uri): vscode.WebviewPanel {
+/** Opens an editor tab that keeps its page while it is hidden. `isAside` leaves the active editor in view and in focus. */
+export function createTab(
+  viewType: string,
+  title: string,
+  extensionUri: vscode.Uri,
+  isAside = false,
+): vscode.WebviewPanel {
+  const { Active, Beside } = vscode.ViewColumn;
+  const place = { viewColumn: isAside ? Beside : Active, preserveFocus: isAside };
   const options = { retainContextWhenHidden: true };
-  const panel = vscode.window.createWebviewPanel(viewType, title, vscode.ViewColumn.Active, options);
+  const panel = vscode.window.createWebviewPanel(viewType, title, place, options);
   panel.iconPath = tabIcon(extensionUri);
   return panel;
 }

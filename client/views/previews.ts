@@ -5,6 +5,8 @@ import { createTab, openChannel } from "./channel";
 import type { Decision, PreviewScreen } from "./messages";
 import { MetadataDiffs } from "./metadata-diffs";
 
+const TYPING_PAUSE_MS = 5000;
+
 interface Pending {
   readonly table: TableEntry;
   readonly planned: PlannedChange;
@@ -15,13 +17,25 @@ interface Pending {
 export class Previews {
   private pending: Pending | undefined;
   private readonly diffs: MetadataDiffs;
+  /** When the user last typed in a text editor, if that was since the last command began. */
+  private typedAt = 0;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
   ) {
     this.diffs = new MetadataDiffs(context);
-    context.subscriptions.push({ dispose: () => this.decide(false) });
+    context.subscriptions.push(
+      { dispose: () => this.decide(false) },
+      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.typedAt = Date.now();
+      }),
+    );
+  }
+
+  /** The typing so far led up to a command, whose preview the user now expects. */
+  noteCommand(): void {
+    this.typedAt = 0;
   }
 
   /** Resolves to the user's decision. A newer preview declines the one before it. */
@@ -69,7 +83,9 @@ export class Previews {
     const { planId, diff, ...shown } = planned;
     const { extensionUri } = this.context;
     const decide = (decision: Decision): boolean => this.waiting === planned && this.decide(decision);
-    const panel = createTab("lakescope.preview", `${table.name}: Pending Change`, extensionUri);
+    // Planning may take long, and the keys of a user who has gone back to typing must not apply or discard the change.
+    const isTyping = Date.now() - this.typedAt < TYPING_PAUSE_MS;
+    const panel = createTab("lakescope.preview", `${table.name}: Pending Change`, extensionUri, isTyping);
     panel.onDidDispose(() => decide(false));
     openChannel(panel, extensionUri, {
       decide: ({ decision }) => decide(decision),

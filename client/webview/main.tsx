@@ -3,6 +3,7 @@ import type { Screen } from "../views/messages";
 import { EnginesPage } from "./engines-page";
 import { ExplainPage } from "./explain/explain-page";
 import { DiffPage } from "./history/diff-view";
+import { ignoreEarlyKeys } from "./shared/early-keys";
 import { connect } from "./shared/extension";
 import { FilePage } from "./file-page";
 import { GonePage } from "./gone-page";
@@ -37,4 +38,7 @@ function page(screen: Screen): JSX.Element {
   }
 }
 
-connect((screen) => render(page(screen), document.body));
+connect((screen) => {
+  if (screen.kind === "preview") ignoreEarlyKeys(window);
+  render(page(screen), document.body);
+});

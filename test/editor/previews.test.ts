@@ -37,6 +37,7 @@ beforeAll(async () => {
     cli.sql(inLake("wages"), filled("delta")),
     cli.sql(inLake("clicks"), "CREATE TABLE t AS SELECT range AS id, 0 AS seen FROM range(1000001)"),
   ]);
+  writeFileSync(inLake("slow.lake.sql"), "UPDATE clicks SET seen = 2 WHERE id > 0;\n-- ");
   writeFileSync(inLake("hires.csv"), "id,city,pay\n5,Graz,50\n6,Graz,\n");
   ui = await Workbench.open(editor, lake);
   await ui.showTables();
@@ -73,7 +74,13 @@ test("an import shows its rows, and Ctrl+Enter in the grid applies it", async ()
     ["6", "Graz", "NULL"],
   ]);
   expect(await figure("Rows")).toBe("4 → 6");
-  await ui.preview.getByRole("grid").press("Control+Enter");
+  // The page ignores the key for a moment after it opens.
+  const pending = ui.editorTab("wages: Pending Change");
+  await ui.preview.getByRole("grid").focus();
+  await eventually(async () => {
+    await ui.page.keyboard.press("Control+Enter");
+    return pending.count();
+  }).toBe(0);
   await ui.page.locator(".statusbar").getByText("Committed: Inserted 2 rows").waitFor();
 });
 
@@ -158,7 +165,7 @@ test("an upgrade names the engines that it shuts out, and a rewrite keeps them",
   await ui.takeOffer("Upgrade the Table");
   await ui.preview.locator(".notice.warning", { hasText: "delta-rs" }).waitFor();
   await ui.preview.getByRole("button", { name: /Rewrite/ }).click();
-  await ui.preview.getByRole("heading", { name: /^Rewrite/ }).waitFor();
+  await ui.preview.getByRole("heading", { name: /This rewrites all 6 rows/ }).waitFor();
   await ui.apply();
   await eventually(() => cli.sql(inLake("wages"), "SELECT DISTINCT typeof(pay) FROM t")).toEqual([
     ["BIGINT"],
@@ -172,4 +179,18 @@ test("a failed Apply says that nothing was committed", async () => {
   await ui.apply();
   await ui.page.locator(".notification-toast", { hasText: "Nothing was committed." }).waitFor();
   expect(await cli.sql(inLake("staff"), "SELECT count(*)::INT FROM t")).toEqual([[4]]);
+});
+
+test("a preview that arrives during typing opens to the side, and takes no keys", async () => {
+  await ui.openFile("slow.lake.sql");
+  await ui.page.keyboard.press("Control+Enter");
+  await ui.page.keyboard.press("Control+End");
+  const typing = ui.page.locator('.monaco-editor.focused[data-uri$="slow.lake.sql"]');
+  await eventually(async () => {
+    await ui.page.keyboard.type("x");
+    return ui.editorTab("clicks: Pending Change").count();
+  }).toBe(1);
+  await part("Changed rows (1,000,000)").waitFor();
+  expect(await typing.isVisible()).toBe(true);
+  await ui.discard();
 });
