@@ -32,7 +32,7 @@ describe.each(["iceberg", "delta"])("on %s", (format) => {
     for (const [good, bad, words] of [
       [add("a", "DECIMAL(12, 2)"), add("a", "DECIMLA(12, 2)"), /DECIMLA/i],
       [add("b", "INT"), add("NAME", "INT"), /name/i],
-      [{ kind: "delete", where: "id = 1" }, { kind: "delete", where: "idd = 1" }, /idd/],
+      [{ kind: "delete", where: "id = 1" }, { kind: "delete", where: "di = 1" }, /di.*Did you mean "id"/],
       [{ kind: "delete", where: "TRUE" }, { kind: "delete", where: "id" }, /true or false/],
       [{ kind: "delete", where: "id IN (SELECT max(id) FROM t)" }, { kind: "delete", where: "id = (" }, /./],
       [update("id + 1"), update("id +"), /./],
