@@ -144,6 +144,19 @@ test("blame and diff use the key on both sides of the rename, and Clear Filter d
   await tally();
 });
 
+test("rows that have row ids are paired by them, even if every column changed", async () => {
+  const tracked = tableAt(path.join(table.location, "..", "tracked"));
+  await tracked.run(`CREATE TABLE t (id INT, pay INT) TBLPROPERTIES ('format-version' = '3');
+    INSERT INTO t VALUES (1, 10), (2, 20)`);
+  const update = await commit(tracked, "UPDATE t SET id = id + 10, pay = 0 WHERE id > 0");
+  await ui.command("Lakescope: Refresh Tables");
+  await ui.choose(ui.node(/^tracked/), "Show History");
+  await ui.inFront("tracked");
+  await pick(update);
+  await tally("2 updated");
+  await ui.tab.getByRole("button", { name: /^Key: row id/ }).waitFor();
+});
+
 test("the tour's UPDATE is paired too, and the demo's What If has an answer", async () => {
   await commandLine(cliScript).demo(path.join(table.location, "..", "demo"));
   await ui.command("View: Close All Editors");

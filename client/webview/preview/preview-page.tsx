@@ -12,9 +12,10 @@ const decide = (decision: Decision): void => send("decide", { decision });
 
 /** Apply takes no focus and no plain Enter, so that one Enter too many in a quick pick commits nothing. */
 function onKeyDown(event: KeyboardEvent): void {
-  const { key, ctrlKey, metaKey, repeat, target } = event;
+  const { key, ctrlKey, metaKey, shiftKey, repeat, target } = event;
   // Ctrl+Enter also runs a statement, and holding it must not go on to apply that statement.
-  if (repeat) return;
+  // With Shift, it is Run All.
+  if (repeat || shiftKey) return;
   if (key === "Enter" && (ctrlKey || metaKey)) {
     event.stopPropagation();
     decide(true);
