@@ -67,6 +67,7 @@ try {
     await ui.openFile(`${kind}.lake.sql`);
     await ui.page.keyboard.press("Control+Enter");
     await ui.preview.locator('[role="gridcell"]').first().waitFor();
+    await ui.page.mouse.move(0, 0);
     const pictures = [];
     for (const [theme, className] of Object.entries(THEMES)) {
       const chosen = JSON.stringify({ "workbench.colorTheme": theme });

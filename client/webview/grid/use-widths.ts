@@ -9,8 +9,8 @@ const MIN_WIDTH = 48;
 const MAX_AUTO_WIDTH = 340;
 /** A wide last column pushes no other out of view. */
 const MAX_LAST_WIDTH = 900;
-/** Nor does a path that has only a size and a time beside it. */
-const FEW_COLUMNS = { count: 3, maxWidth: 640 };
+/** Nor does a path that has only a few figures beside it. */
+const FEW_COLUMNS = { count: 4, maxWidth: 640 };
 /** The padding of a cell, and in a header the room for the sort arrow. */
 const PADDING = 20;
 const ARROW = 22;

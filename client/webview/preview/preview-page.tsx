@@ -64,7 +64,7 @@ export function PreviewPage({ screen }: { readonly screen: PreviewScreen }): JSX
         )}
         <div class="preview-facts">
           {figures.length > 0 && <Figures figures={figures} />}
-          {details.length > 0 && <Lines lines={details} />}
+          {details.length > 0 && <Details details={details} />}
         </div>
         <OtherWays screen={screen} />
       </section>
@@ -99,6 +99,19 @@ function Lines({ lines }: { readonly lines: readonly string[] }): JSX.Element {
         </li>
       ))}
     </ul>
+  );
+}
+
+/** On a narrow page they are folded, or they would push the rows out of sight. */
+function Details({ details }: { readonly details: readonly string[] }): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button class="preview-fold" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <Icon name={isOpen ? "chevron-down" : "chevron-right"} /> Details ({details.length})
+      </button>
+      <Lines lines={details} />
+    </>
   );
 }
 
