@@ -67,7 +67,7 @@ export const rowsInAndOut = {
     const table = await newTable("copied");
     const isDiff = ({ input }) => input instanceof vscode.TabInputTextDiff;
     const outcome = run("renameColumn", { table, column: "id", name: "order_key" });
-    await until("a preview", () => tabs().some(isDiff));
+    await until("a preview", () => tabs().some(({ label }) => label === "copied: Pending Change"));
     assert.match((await run("copySparkSql")).text, /RENAME COLUMN `?id`? TO `?order_key/);
     await run("discardChange");
     assert.equal((await outcome).kind, "cancelled");
