@@ -65,8 +65,8 @@ test("SET shows the value at which Lakescope always is", async () => {
 test("a variant may have keys that differ only in case", async () => {
   const table = await newTable(`CREATE TABLE t (id INT, v VARIANT) TBLPROPERTIES ('format-version' = '3');
     INSERT INTO t SELECT 1, parse_json('{"id":1,"ID":2}')`);
-  const [{ details }] = await runScript(table, "UPDATE t SET id = 2");
-  expect(details[0]).toContain('{"ID":2,"id":1}');
+  const [{ rows }] = await runScript(table, "UPDATE t SET id = 2");
+  expect(rows.rows[0].cells).toEqual([2, { ID: 2, id: 1 }]);
   const changes = "CALL system.create_changelog_view('t', 'seen'); SELECT count(*) FROM seen";
   expect(await lastRows(table, changes)).toEqual([["3"]]);
 });
