@@ -78,3 +78,26 @@ test("an outcome's reason holds no secret", async () => {
   const { planId } = await plans.keep(fakePlan({ apply }));
   expect((await plans.apply(planId, work)).reason).toBe("Bad ***.");
 });
+
+test("Apply cancels the page that is being read, and starts only once that has ended", async () => {
+  const events = [];
+  const readRows = async (_page, signal) => {
+    events.push("reading");
+    await new Promise((resolve) => signal.addEventListener("abort", () => setImmediate(resolve)));
+    events.push("ended");
+    signal.throwIfAborted();
+  };
+  const plans = new PlanStore();
+  const { planId } = await plans.keep({
+    ...fakePlan({ apply: async () => (events.push("applying"), COMMITTED) }),
+    readRows,
+  });
+  const page = (offset) => plans.page({ planId, list: "rows", offset, limit: 1 }, work);
+  const pages = Promise.allSettled([page(0), page(1)]);
+  await vi.waitFor(() => expect(events).toEqual(["reading"]));
+
+  expect(await plans.apply(planId, work)).toEqual(COMMITTED);
+  expect(events).toEqual(["reading", "ended", "applying"]);
+  expect((await pages).map(({ status }) => status)).toEqual(["rejected", "rejected"]);
+  await expect(page(0)).rejects.toThrow(EXPIRED.reason);
+});
