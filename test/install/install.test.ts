@@ -82,7 +82,7 @@ async function expectMainJob(program) {
   expect(codes.at(-1)).toEqual(["0BFF", "PUFFIN"]);
 
   const { stderr } = await lakescope('sql lake/codes "SET spark.unknown=1"').catch((error) => error);
-  expect(await readFile(/: (.*sql\.md) lists/.exec(stderr)[1], "utf8")).toMatch(/^# SQL/);
+  expect(await readFile(/"Settings" in (.*sql\.md) lists/.exec(stderr)[1], "utf8")).toMatch(/^# SQL/);
 
   const { code, stdout } = await lakescope("lint lake --deep --json").catch((error) => error);
   const errors = JSON.parse(stdout).findings.filter(({ severity }) => severity === "error");

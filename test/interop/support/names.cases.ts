@@ -11,7 +11,10 @@ async function run({ service, location }, script) {
     result = await statement.run(work);
     if (result.kind === "change") await service.plans.apply(result.planId, work);
   }
-  return result.rows && recordsOf({ columns: result.columns.map(({ name }) => name), rows: result.rows });
+  return (
+    result.kind === "rows" &&
+    recordsOf({ columns: result.columns.map(({ name }) => name), rows: result.rows })
+  );
 }
 
 const COLUMNS = String.raw`id BIGINT NOT NULL COMMENT 'it\'s', s STRUCT<a: INT COMMENT 'c:\\d'>, c STRING, ts TIMESTAMP,
