@@ -165,17 +165,7 @@ test("Git's diff of a Parquet file says why the earlier version is not shown", a
   git("commit", "-qm", "Add files");
   appendFileSync(path.join(workspace, "cut.parquet"), "more");
   await closeEditors();
-  await ui.command("Workspaces: Manage Workspace Trust");
-  await ui.page
-    .getByRole("button", { name: /^Trust\b/ })
-    .first()
-    .click();
-  await ui.page.getByText("You trust this folder").waitFor();
-  await ui.page
-    .locator(".monaco-modal-editor-block")
-    .getByRole("button", { name: /^Close/ })
-    .first()
-    .click();
+  await ui.trustWorkspace();
   await ui.page.getByRole("tab", { name: /^Source Control/ }).click();
   // Left there, the mouse would raise a tooltip that covers the list.
   await ui.page.mouse.move(700, 400);

@@ -48,17 +48,7 @@ test("Restricted Mode offers no change and gives its reason, until the workspace
   await ui.command("Lakescope: Add Column");
   expect(await ui.page.locator(".notification-toast").innerText()).toMatch(/trust/i);
 
-  await ui.command("Workspaces: Manage Workspace Trust");
-  await ui.page
-    .getByRole("button", { name: /^Trust\b/ })
-    .first()
-    .click();
-  await ui.page.getByText("You trust this folder").waitFor();
-  await ui.page
-    .locator(".monaco-modal-editor-block")
-    .getByRole("button", { name: /^Close/ })
-    .first()
-    .click();
+  await ui.trustWorkspace();
   await eventually(menu).toContain("Add Column…");
 });
 

@@ -105,6 +105,7 @@ export const ICEBERG_FAULTS = [
     rule: "property-invalid",
     cause: editing((json) => (json.properties["write.target-file-size-byte"] = "1000000")),
   },
+  { name: "a misspelt type", cause: rewriting((text) => text.replace('"string"', '"strng"')) },
   {
     name: "a quoted id and a trailing comma",
     rule: "json-invalid",

@@ -41,6 +41,20 @@ export class Workbench {
     await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"] .view-line`).first().waitFor();
   }
 
+  async trustWorkspace() {
+    await this.command("Workspaces: Manage Workspace Trust");
+    await this.page
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+    await this.page.getByText("You trust this folder").waitFor();
+    await this.page
+      .locator(".monaco-modal-editor-block")
+      .getByRole("button", { name: /^Close/ })
+      .first()
+      .click();
+  }
+
   async reload() {
     await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }

@@ -30,6 +30,12 @@ export function repairTests(lake, version) {
       await expectRows(table, rows, { step: "after Spark's write" });
     },
   );
+
+  it("empties a table from its metadata", async () => {
+    const table = await lake.ours(`${icebergScript(version)}; DELETE FROM t WHERE id = 1; TRUNCATE TABLE t`);
+    await table.spark.run("INSERT INTO t VALUES (1, 'a')");
+    await expectRows(table, rowsOf([1]));
+  });
 }
 
 export function adoptionTests(lake) {
